@@ -1,0 +1,58 @@
+"""Runs one planning round. The agents read and propose; their only way to the plant is `planning.submit`."""
+
+from agents.moves import ToAPerson, legal_moves
+from agents.round import Round
+from incidents.models import Incident
+from incidents.review.world import World
+from incidents.safety.evidence import weigh
+from incidents.services import planning
+from incidents.services.planning import Refused
+from incidents.trace import Trace
+from shopfloor.core.actors import System
+
+RULES = System("rules")
+
+_NEW_EVIDENCE = (Incident.Cause.REPORTED, Incident.Cause.JOINED, Incident.Cause.CONFIRMED)
+
+
+def respond(incident: Incident) -> None:
+    round_, trace = _resume(incident), Trace(incident)
+    while not isinstance(moves := legal_moves(round_), ToAPerson):
+        agent, by = moves.agents[0], "forced" if len(moves.agents) == 1 else "rules"
+        given = {
+            "round": incident.round,
+            "legal": [a.__name__ for a in moves.agents],
+            "without": sorted(round_.excluded),
+        }
+        with trace.timing(agent.__name__, moves.found, by=by, input=given) as step:
+            step.output = agent(round_)
+        if round_.proposal is not None:
+            refused = planning.submit(RULES, incident, round_.proposal, trace)
+            if refused is None:
+                return
+            _learn(round_, refused)
+
+    refusals = [violation.message for refusal in round_.refusals for violation in refusal.violations]
+    reasons = [moves.found, *round_.shortfalls, *refusals]
+    trace.add("hand_over", moves.found, by="forced", output={"said": f"{moves.decision}: a person decides."})
+    planning.hand_over(RULES, incident, moves.decision, reasons, trace)
+
+
+def _resume(incident: Incident) -> Round:
+    """What earlier rounds found still stands, unless there is new evidence."""
+    world = World(incident)
+    round_ = Round(world, set(incident.excluded))
+    if incident.cause != Incident.Cause.REPORTED:
+        ran = set(incident.steps.values_list("agent", flat=True))
+        round_.investigated = "investigator" in ran
+        if "monitor" in ran and incident.cause not in _NEW_EVIDENCE:
+            round_.weighing = weigh(world.case, world.parameters["corroborating_run"])
+    return round_
+
+
+def _learn(round_: Round, refused: Refused) -> None:
+    round_.refusals.append(refused)
+    round_.wanted = refused.instead or round_.wanted
+    round_.excluded |= {violation.resource for violation in refused.violations if violation.resource}
+    round_.world = World(round_.world.incident)
+    round_.proposal = round_.options = None

@@ -1,0 +1,126 @@
+"""Who and what could meet each need. It asks the critic's own rules, so it has no safety logic to drift from them."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from agents.round import Option, Output, Round
+from incidents.models import Approval
+from incidents.review import drafting
+from incidents.review.routes import routes_for
+from incidents.review.world import World
+from incidents.safety.actions import Action, Inspect, Isolate
+from incidents.safety.critic import objections
+from incidents.safety.kinds import DRIVER, Role
+from plant.leases.models import Lease
+
+DELIVERY, INSPECTION = "deliver", "inspect"
+SHORTLIST = 3
+"""At least as many as any kind has roles, which is all that an optimal assignment can use."""
+
+# In seconds of travel, so that anyone free is preferred to someone promised, and anyone promised to someone busy.
+PROMISED_ELSEWHERE, TAKEN_FROM_OTHER_WORK, CUT_OFF = 3600, 7200, 1_000_000
+
+Draft = Callable[[str], list[Action]]
+
+
+def candidates(round_: Round) -> Output:
+    world = round_.world
+    search = Search(round_)
+    round_.shortfalls = []
+    options = {
+        role.name: search.people(role.skills, partial(_fill, world, role), role.job)
+        for role in world.case.handling.roles
+    }
+    if world.case.delivery:
+        carriers = [code for code, unit in world.units.items() if unit.agv.carries == world.case.delivery.carries]
+        by_agv, objected = search.best(Lease.Kind.AGV, carriers, partial(_deliver, world))
+        if by_agv:
+            options[DELIVERY] = by_agv
+        else:
+            options[DRIVER.name] = search.people(DRIVER.skills, partial(_fill, world, DRIVER), DRIVER.job)
+            round_.shortfalls += objected if not options[DRIVER.name] else []
+    round_.options = options
+    found = {need: {option.resource: round(option.cost, 1) for option in listed} for need, listed in options.items()}
+    said = " ".join(f"{need.replace('_', ' ').capitalize()}: {', '.join(names) or 'nobody'}." for need, names in found.items())
+    return {"said": said, "options": found}
+
+
+def inspectors(round_: Round) -> list[Option]:
+    case = round_.world.case
+    skills = tuple(filter(None, [case.handling.first_skill]))
+    return Search(round_).people(
+        skills, lambda code: [Inspect(key=INSPECTION, worker=code, to=case.place)], "inspect it"
+    )
+
+
+def _fill(world: World, role: Role, worker: str) -> list[Action]:
+    machines = world.case.machines if world.case.handling.isolates else ()
+    steps: list[Action] = []
+    for machine in machines:
+        after = (steps[-1].key,) if steps else ()
+        steps.append(Isolate(key=f"isolate {machine}", after=after, worker=worker, machine=machine))
+    after = (steps[-1].key,) if steps else (role.after,) if role.after else ()
+    return [*steps, drafting.send_person(world, worker, role).model_copy(update={"after": after})]
+
+
+def _deliver(world: World, agv: str) -> list[Action]:
+    action = drafting.send_agv(world, agv)
+    return [action] if action else []
+
+
+class Search:
+    def __init__(self, round_: Round) -> None:
+        self.round, self.world = round_, round_.world
+        pending = Approval.objects.filter(state=Approval.State.PENDING).values_list("plan__actions", flat=True)
+        self.promised = {action.get("worker") or action.get("agv") for actions in pending for action in actions}
+
+    def people(self, skills: Iterable[str], draft: Draft, job: str) -> list[Option]:
+        world = self.world
+        at_work_here = {execution.step.resource for execution in world.standing.values()}
+        able = [
+            code
+            for code, member in world.roster.items()
+            if code in at_work_here
+            or (member.on_duty(world.now) and all(member.has(skill, world.now) for skill in skills))
+        ]
+        options, objected = self.best(Lease.Kind.WORKER, able, draft)
+        if not options:
+            needs = " and ".join(skill.replace("_", " ") for skill in skills)
+            self.round.shortfalls += objected or [
+                f"Nobody else on duty can {job}" + (f": it takes {needs}." if needs else ".")
+            ]
+        return options
+
+    def best(self, kind: str, codes: Iterable[str], draft: Draft) -> tuple[list[Option], list[str]]:
+        """The best few that no rule objects to, and the objections to those that were passed over."""
+        world, ranked, objected = self.world, [], []
+        for code in codes:
+            if code in self.round.excluded or not (actions := self._as_begun(draft(code))):
+                continue
+            routes = routes_for(world, actions)
+            cut_off = len(routes) < len(actions)
+            # A tugger can stand in for an AGV. Nobody stands in for a person, so it is left to the dry run to say no.
+            if cut_off and kind == Lease.Kind.AGV:
+                objected.append(f"{code} has no route.")
+                continue
+            begun = any(
+                action.key in world.standing and world.standing[action.key].step == action for action in actions
+            )
+            penalty = TAKEN_FROM_OTHER_WORK if world.claim(kind, code) else PROMISED_ELSEWHERE * (code in self.promised)
+            cost = 0 if begun else sum(route.seconds for route in routes.values()) + penalty + CUT_OFF * cut_off
+            ranked.append((not begun, cost, code, actions, routes))
+        options: list[Option] = []
+        for is_new, cost, code, actions, routes in sorted(ranked, key=lambda entry: entry[:3]):
+            if against := objections(world.facts(actions, routes), actions):
+                objected.append(against[0].message)
+                continue
+            options.append(Option(code, actions, cost))
+            # Work that is under way, and still safe, is not up for reassignment.
+            if len(options) == SHORTLIST or not is_new:
+                break
+        return options, objected
+
+    def _as_begun(self, actions: list[Action]) -> list[Action]:
+        """Keep an action that this resource has begun exactly as it was, or it would be stopped and started again."""
+        begun = {(key, execution.step.resource): execution.step for key, execution in self.world.standing.items()}
+        return [begun.get((action.key, action.resource), action) for action in actions]

@@ -1,0 +1,38 @@
+"""What the agents share during one planning round."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from incidents.review.world import World
+from incidents.safety.actions import Action
+from incidents.safety.evidence import Weighing
+from incidents.safety.kinds import Decision
+from incidents.services.planning import Refused
+
+Output = dict[str, Any]
+"""What an agent reports to the trace. Its `said` is one or two plain sentences."""
+
+
+class Option(NamedTuple):
+    """One way to meet one need."""
+
+    resource: str
+    actions: list[Action]
+    cost: float
+    """Seconds of travel, and more if it would be taken from other work."""
+
+
+@dataclass
+class Round:
+    world: World
+    excluded: set[str]
+    weighing: Weighing | None = None
+    investigated: bool = False
+    wanted: Decision | None = None
+    """ACT or VERIFY, once restraint has overruled a plan."""
+    options: dict[str, list[Option]] | None = None
+    """By need, best first."""
+    shortfalls: list[str] = field(default_factory=list)
+    """Why some need has no option."""
+    proposal: list[Action] | None = None
+    refusals: list[Refused] = field(default_factory=list)

@@ -1,0 +1,157 @@
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import prefetch_related_objects
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from incidents.models import Approval, Incident, Plan, Report, Step
+from incidents.safety.actions import MAX_ACTIONS
+from incidents.safety.gate import Authority
+from incidents.safety.kinds import Decision
+from plant.fleet.models import Hold
+from plant.floor.models import Fence
+from shopfloor.core.api.resource import serializer_for
+from shopfloor.core.api.strict import StrictSerializer
+
+FenceSerializer = serializer_for(
+    Fence, "id", "owner", "place", "radius_m", "hazard", "active", "raised_at", "lifted_at", "lifted_by", "comment"
+)
+HoldSerializer = serializer_for(
+    Hold, "id", "owner", "agv", "cause", "active", "placed_at", "released_at", "released_by"
+)
+StepSerializer = serializer_for(Step, "agent", "by", "why", "input", "output", "at", "milliseconds")
+PastReportSerializer = serializer_for(Report, "reported_by", "reported_at", "note", "details")
+ApprovalSerializer = serializer_for(
+    Approval,
+    *(
+        "id",
+        "role",
+        "state",
+        "requested_at",
+        "expires_at",
+        "decided_at",
+        "decided_by",
+        "signed_name",
+        "meaning",
+        "comment",
+    ),
+    incident=serializers.CharField(source="incident.code"),
+    plan_version=serializers.IntegerField(source="plan.version"),
+    plan_digest=serializers.CharField(source="plan.digest"),
+)
+
+
+def shown_actions(plan: Plan, incident: Incident) -> list[dict[str, Any]]:
+    """Each with its tier and how far it has got."""
+    executions = incident.executions.all()
+    shown = []
+    for action in plan.actions:
+        authority = plan.authority[action["key"]]
+        states = [execution.state for execution in executions if execution.action == action]
+        tier = "auto" if authority == Authority.AUTO else "approve"
+        approver = None if authority in (Authority.AUTO, Authority.ADVICE) else authority
+        shown.append(action | {"tier": tier, "approver": approver, "state": states[-1] if states else "waiting"})
+    return shown
+
+
+class PlanSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Plan
+        fields = [
+            "version",
+            "author",
+            "actions",
+            "authority",
+            "citations",
+            "refusals",
+            "review",
+            "digest",
+            "created_at",
+        ]
+
+
+class PresentPlanSerializer(serializers.Serializer):
+    version = serializers.IntegerField()
+    author = serializers.CharField()
+    digest = serializers.CharField()
+    citations = serializers.ListField(child=serializers.CharField())
+    actions = serializers.ListField(child=serializers.DictField())
+
+
+def load_related(incidents: list[Incident]) -> None:
+    """All that is shown of some incidents, in a number of queries that does not grow with them."""
+    prefetch_related_objects(incidents, "plan", "steps", "approvals__plan", "executions", "reports")
+    for name, model in (("fences", Fence), ("holds", Hold)):
+        owned = defaultdict(list)
+        for row in model.objects.filter(owner__in=[incident.code for incident in incidents]).order_by("pk"):
+            owned[row.owner].append(row)
+        for incident in incidents:
+            setattr(incident, name, owned[incident.code])
+
+
+class IncidentListSerializer(serializers.ListSerializer):
+    def to_representation(self, data: Iterable[Incident]) -> list[Any]:
+        incidents = list(data)
+        load_related(incidents)
+        return super().to_representation(incidents)
+
+
+class IncidentSerializer(serializers.ModelSerializer):
+    id = serializers.CharField(source="code")
+    decision = serializers.SerializerMethodField()
+    plan = serializers.SerializerMethodField()
+    replans = serializers.IntegerField()
+    models = serializers.SerializerMethodField(help_text="The language models that took part.")
+    approvals = ApprovalSerializer(many=True)
+    fences = FenceSerializer(many=True)
+    holds = HoldSerializer(many=True)
+    reports = PastReportSerializer(many=True)
+    path = StepSerializer(many=True, source="steps")
+
+    class Meta:
+        model = Incident
+        list_serializer_class = IncidentListSerializer
+        fields = [
+            *("id", "kind", "severity", "station", "machine", "agv", "substance", "note", "origin"),
+            *("state", "decision", "waiting_for", "summary", "reasons", "p_real", "expected_cost", "plan"),
+            *("approvals", "fences", "holds", "critic_rejections", "replans", "models", "outcome", "finding"),
+            *("occurred_at", "reported_at", "reported_by", "decided_at", "resolved_at", "closed_at", "closed_by"),
+            *("reports", "path"),
+        ]
+
+    def to_representation(self, incident: Incident) -> dict[str, Any]:
+        if self.parent is None:
+            load_related([incident])
+        return super().to_representation(incident)
+
+    @extend_schema_field(serializers.ChoiceField([decision.value for decision in Decision], allow_null=True))
+    def get_decision(self, incident: Incident) -> str | None:
+        return incident.decision or None
+
+    @extend_schema_field(PresentPlanSerializer(allow_null=True))
+    def get_plan(self, incident: Incident) -> dict[str, Any] | None:
+        if (plan := incident.plan) is None:
+            return None
+        heading = {name: getattr(plan, name) for name in ("version", "author", "digest", "citations")}
+        return heading | {"actions": shown_actions(plan, incident)}
+
+    def get_models(self, incident: Incident) -> list[str]:
+        return sorted({step.output["model"] for step in incident.steps.all() if "model" in step.output})
+
+
+class ActionsSerializer(StrictSerializer):
+    actions = serializers.ListField(child=serializers.DictField(), max_length=MAX_ACTIONS)
+    citations = serializers.ListField(child=serializers.CharField(max_length=200), max_length=100, default=list)
+
+
+class ViolationSerializer(serializers.Serializer):
+    rule = serializers.CharField()
+    clause = serializers.CharField()
+    message = serializers.CharField()
+
+
+class VerdictSerializer(serializers.Serializer):
+    verdict = serializers.ChoiceField(["pass", "reject"])
+    violations = ViolationSerializer(many=True)

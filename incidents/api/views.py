@@ -1,0 +1,82 @@
+import django_filters
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from incidents import operations
+from incidents.api import serializers
+from incidents.api.reports import ReportSerializer, take_report
+from incidents.models import Approval, Incident
+from incidents.models.incident import number_of
+from incidents.review.assessment import check
+from plant.fleet.models import Hold
+from plant.floor.models import Fence
+from shopfloor.core.api.filters import Filters
+from shopfloor.core.api.resource import Resource
+from shopfloor.core.api.strict import validated
+
+
+class IncidentFilters(Filters):
+    zone = django_filters.CharFilter("station__zone")
+    occurred_from = django_filters.IsoDateTimeFilter("occurred_at", "gte")
+    occurred_before = django_filters.IsoDateTimeFilter("occurred_at", "lt")
+
+    class Meta:
+        model = Incident
+        fields = ["kind", "state", "decision", "severity", "station", "machine", "agv", "origin"]
+
+
+class IncidentResource(Resource):
+    queryset = Incident.objects.all()
+    serializer_class = serializers.IncidentSerializer
+    filterset_class = IncidentFilters
+    lookup_url_kwarg = "code"
+    operations = operations.INCIDENT_OPERATIONS
+    permissions = {"create": "incidents.report", "check": "incidents.view_plan", "plans": "incidents.view_plan"}
+
+    def get_object(self) -> Incident:
+        return get_object_or_404(Incident, pk=number_of(self.kwargs["code"]))
+
+    @extend_schema(request=ReportSerializer, responses={200: serializer_class, 201: serializer_class})
+    def create(self, request: Request) -> Response:
+        """Report an incident. The answer comes after the reflex; poll or listen for `decision`. 200 if it joins one."""
+        incident, new = take_report(self.user, request.data)
+        return self.show(incident, 201 if new else 200)
+
+    @extend_schema(request=serializers.ActionsSerializer, responses=serializers.VerdictSerializer)
+    @action(["POST"], detail=True)
+    def check(self, request: Request, code: str) -> Response:
+        """Judge actions as this incident's whole plan. Nothing changes."""
+        written = validated(serializers.ActionsSerializer, request.data)
+        violations = check(self.get_object(), written["actions"], written["citations"])
+        verdict = {"verdict": "reject" if violations else "pass", "violations": violations}
+        return Response(serializers.VerdictSerializer(verdict).data)
+
+    @extend_schema(responses=serializers.PlanSerializer(many=True))
+    @action(["GET"], detail=True, pagination_class=None, filter_backends=[])
+    def plans(self, request: Request, code: str) -> Response:
+        """Every version, refused ones too."""
+        return Response(serializers.PlanSerializer(self.get_object().plans.defer("snapshot"), many=True).data)
+
+
+class ApprovalResource(Resource):
+    queryset = Approval.objects.select_related("incident", "plan")
+    serializer_class = serializers.ApprovalSerializer
+    filterset_fields = ["state", "role"]
+    operations = [operations.APPROVE, operations.REJECT]
+
+
+class FenceResource(Resource):
+    queryset = Fence.objects.all()
+    serializer_class = serializers.FenceSerializer
+    filterset_fields = ["active", "owner"]
+    operations = [operations.SIGN_OFF]
+
+
+class HoldResource(Resource):
+    queryset = Hold.objects.all()
+    serializer_class = serializers.HoldSerializer
+    filterset_fields = ["active", "owner", "agv"]
+    operations = [operations.RELEASE_AGV]

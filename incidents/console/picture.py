@@ -1,0 +1,59 @@
+"""The floor as it is now, for the live map. Positions are in metres."""
+
+from typing import Any
+
+from incidents.models import Incident
+from incidents.rulebook import route_limits
+from plant.fleet.selectors import fleet
+from plant.floor.drawing import centre
+from plant.floor.selectors import active_fences, current_floor
+from plant.leases import services as leases
+from plant.leases.models import Lease
+from plant.people.roster import roster, whereabouts
+from shopfloor.core import clock
+
+
+def picture() -> dict[str, Any]:
+    floor, now, members, claims = current_floor(), clock.now(), roster(), leases.current()
+
+    def points(names: list[str]) -> list[tuple[float, float]]:
+        return [floor.nodes[floor.index[name]][1:3] for name in names if name in floor.index]
+
+    units = fleet()
+    vehicles = [
+        {
+            "code": code,
+            "at": points([unit.agv.node])[0],
+            "state": unit.state,
+            "loaded": unit.loaded,
+            "route": points([step[0] for step in unit.agv.route]) if unit.job else [],
+        }
+        for code, unit in units.items()
+        if unit.agv.node in floor.index
+    ]
+    people = [
+        {"code": code, "name": member.name, "at": at, "busy": (Lease.Kind.WORKER, code) in claims}
+        for code, place in whereabouts().items()
+        if (member := members.get(code))
+        and (member.on_duty(now) or place != member.post)
+        and (at := centre(place, floor))
+    ]
+    fences = [
+        {
+            "id": fence.pk,
+            "incident": fence.owner,
+            "hazard": fence.hazard,
+            "radius": fence.radius_m,
+            "margin": route_limits().margin_m,
+            "anchors": [floor.nodes[node][1:3] for node in sorted(floor.nodes_of(fence.place))],
+        }
+        for fence in active_fences()
+    ]
+    incidents = [
+        {"id": incident.pk, "code": incident.code, "title": incident.title, "state": incident.state, "at": at}
+        for incident in Incident.objects.filter(resolved_at=None).only("kind", "state", "station", "agv")[:200]
+        if (
+            at := centre(units[incident.place].agv.node if incident.place == incident.agv_id else incident.place, floor)
+        )
+    ]
+    return {"type": "floor", "vehicles": vehicles, "people": people, "fences": fences, "incidents": incidents}

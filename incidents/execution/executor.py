@@ -1,0 +1,164 @@
+"""Starts and stops actions. All of it runs inside a write, on an assessment confirmed in that write."""
+
+from incidents import trace
+from incidents.execution.handlers import EXECUTOR, handler_of
+from incidents.models import Approval, Execution, Incident, Plan
+from incidents.review.assessment import Assessment
+from incidents.review.world import World
+from incidents.safety.actions import Action, PersonAction, SendAgv
+from incidents.safety.gate import Authority
+from incidents.safety.rules.grounding import ungrounded
+from incidents.services import states
+from plant.fleet.models import TransportJob
+from plant.fleet.services import move_job
+from plant.leases import services as leases
+from shopfloor.core import clock, queue
+from shopfloor.core.writes import record
+
+State = Execution.State
+
+PATIENCE = 2
+"""An action has failed once it has taken this many times its deadline to arrive."""
+
+
+def ready(incident: Incident) -> list[Action]:
+    """The actions of the present plan that are released, not yet started, and wait for nothing."""
+    plan = incident.plan
+    if plan is None or incident.state not in Incident.UNRESOLVED:
+        return []
+    standing = dict(incident.executions.filter(state__in=Execution.STANDING).values_list("key", "state"))
+    waiting = [action for action in plan.steps if action.key not in standing]
+    released: set[str] = set()
+    if incident.state in (Incident.State.AWAITING_APPROVAL, Incident.State.IN_PROGRESS):
+        released.add(Authority.AUTO)
+        if any(plan.authority[action.key] != Authority.AUTO for action in waiting):
+            released.update(plan.approvals.filter(state=Approval.State.APPROVED).values_list("role", flat=True))
+    return [
+        action
+        for action in waiting
+        if action.restricts
+        or (plan.authority[action.key] in released and all(standing.get(key) == State.VERIFIED for key in action.after))
+    ]
+
+
+def dispatch(incident: Incident, assessment: Assessment) -> None:
+    assert incident.plan
+    started = ready(incident)
+    _start_all(incident, incident.plan, assessment, started)
+    # Nothing on the floor will report back on what was over as soon as it began.
+    if started and all(action.restricts for action in started) and incident.state == Incident.State.IN_PROGRESS:
+        queue.enqueue("incidents.advance", incident=incident.code, priority=5)
+
+
+def restrict(incident: Incident, plan: Plan, assessment: Assessment) -> None:
+    """Carry out the holds of a refused plan: a refusal never leaves suspect units or a vehicle free."""
+    standing = assessment.world.standing
+    holds = {a.key: a for a in assessment.plan if a.restricts and not any(ungrounded(assessment.facts, a))}
+    _start_all(incident, plan, assessment, [action for key, action in holds.items() if key not in standing])
+
+
+def replan_if_stale(incident: Incident, assessment: Assessment) -> str:
+    """Begin a new round if a rule now fails or an action now needs more authority, and say why."""
+    assert incident.plan
+    signed_for, standing = incident.plan.authority, assessment.world.standing
+    why = " ".join(violation.message for violation in assessment.violations)
+    if not why and any(
+        now.exceeds(signed_for[key]) for key, now in assessment.authority.items() if key not in standing
+    ):
+        why = "It now needs more authority than it was given."
+    if why:
+        trace.note(incident, "critic", "A plan is checked again before anything starts.", why)
+        states.plan_again(EXECUTOR, incident, Incident.Cause.STALE)
+    return why
+
+
+def reconcile(incident: Incident, plan: Plan, world: World) -> set[str]:
+    """End whatever a new version does not keep exactly as it was. Gives the keys that carry over."""
+    kept = {key for key, execution in world.standing.items() if execution.step in plan.steps}
+    for key, execution in world.standing.items():
+        if key not in kept and execution.state == State.VERIFIED:
+            Execution.objects.filter(pk=execution.pk).update(state=State.REPLACED)
+        elif key not in kept:
+            stop(incident, execution, f"Version {plan.version} does not keep it.")
+    return kept
+
+
+def stop_all(incident: Incident, why: str) -> None:
+    for execution in incident.executions.filter(state=State.RUNNING):
+        stop(incident, execution, why)
+
+
+def stop(incident: Incident, execution: Execution, why: str) -> None:
+    if execution.state == State.RUNNING:
+        end(incident, execution, State.STOPPED, why)
+
+
+def end(incident: Incident, execution: Execution, state: str, result: str) -> None:
+    action = execution.step
+    handler = handler_of(action)
+    if state != State.VERIFIED:
+        handler.stop(execution)
+    if handler.lease:
+        leases.give_back(handler.lease, action.resource, owner=incident.code)
+    execution.state, execution.result, execution.ended_at = state, result, clock.now()
+    execution.save(update_fields=["state", "result", "ended_at"])
+    record(EXECUTOR, f"action.{state}", incident.code, key=execution.key, execution=execution.pk, result=result)
+
+
+def why_it_must_go_on(world: World, execution: Execution) -> str:
+    """Blank if it may be called back."""
+    action = execution.step
+    if isinstance(action, PersonAction):
+        person = world.person(action.worker)
+        why = (person.holds_lock and "holds a lock") or (person.inside_fence and "is inside a fence")
+    else:
+        agv = world.agv(action.agv) if isinstance(action, SendAgv) else None
+        why = agv is not None and ((agv.loaded and "is loaded") or (agv.held and "is held"))
+    return f"{action.resource} {why}" if why else ""
+
+
+def _start_all(incident: Incident, plan: Plan, assessment: Assessment, actions: list[Action]) -> None:
+    if not actions:
+        return
+    arrive_by = clock.after(PATIENCE * 60 * assessment.facts.playbook.deadline_minutes)
+    for action in actions:
+        handler = handler_of(action)
+        if handler.lease:
+            _pre_empt(incident, assessment.world, handler.lease, action.resource)
+        execution = Execution(incident=incident, plan=plan, key=action.key, action=action.dump(), arrive_by=arrive_by)
+        execution.rows = handler.start(assessment, action)
+        if action.restricts and (seen := handler.observe(execution)):
+            execution.state, execution.result, execution.ended_at = State.VERIFIED, seen.said, clock.now()
+        execution.save()
+        record(
+            EXECUTOR,
+            "action.started",
+            incident.code,
+            execution=execution.pk,
+            version=plan.version,
+            step=execution.action,
+        )
+    said = " ".join(action.describe() for action in actions)
+    trace.note(
+        incident, "executor", "These actions are released, and wait for nothing.", said, keys=[a.key for a in actions]
+    )
+
+
+def _pre_empt(winner: Incident, world: World, kind: str, resource: str) -> None:
+    """The critic has just found that whoever has this resource is less urgent, and can safely lose it."""
+    claim = world.claim(kind, resource)
+    if claim is None:
+        return
+    if claim.urgency == leases.ROUTINE:
+        job = world.units[resource].job
+        assert job
+        move_job(EXECUTOR, job, TransportJob.State.CANCELLED)
+        return
+    loser = states.reload(claim.owner)
+    said = f"{winner.code} is more urgent, and took {resource}."
+    for execution in loser.executions.filter(state=State.RUNNING):
+        if execution.step.resource == resource and handler_of(execution.step).lease == kind:
+            stop(loser, execution, said)
+    trace.note(loser, "executor", "A lease was lost.", said)
+    if loser.state in Incident.UNRESOLVED and loser.state != Incident.State.HELD:
+        states.plan_again(EXECUTOR, loser, Incident.Cause.LEASE_LOST, without=resource)

@@ -1,0 +1,184 @@
+"""How each action is started, watched and stopped. Adding an action means adding its handler here."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, ClassVar
+
+from incidents.models import Execution
+from incidents.review.assessment import Assessment
+from incidents.safety.actions import Action, HoldAgv, HoldUnits, Inspect, Isolate, PersonAction, SendAgv, SendPerson
+from incidents.safety.timing import work_minutes
+from plant.fleet import services as fleet
+from plant.fleet.models import Hold, TransportJob
+from plant.fleet.selectors import fleet as current_fleet
+from plant.leases import services as leases
+from plant.leases.models import Lease
+from plant.lockout import services as lockout
+from plant.lockout.models import Permit
+from plant.people import tasks
+from plant.people.models import Task
+from plant.production.services import hold_units
+from plant.register.selectors import parameters
+from shopfloor.core import clock
+from shopfloor.core.actors import System
+
+EXECUTOR = System("executor")
+
+Rows = dict[str, int]
+
+
+@dataclass(frozen=True)
+class Observation:
+    verified: bool
+    said: str
+    finding: str = ""
+    """An inspection's: real or noise."""
+    stalled: bool = False
+
+
+class Handler:
+    lease: ClassVar[str] = ""
+    """The kind of lease that the action takes."""
+
+    def start(self, assessment: Assessment, action: Any) -> Rows:
+        raise NotImplementedError
+
+    def observe(self, execution: Execution) -> Observation | None:
+        """What the floor's own records show; None while it is still under way."""
+        raise NotImplementedError
+
+    def stop(self, execution: Execution) -> None:
+        """Undo what may be undone, when it has failed or is called back."""
+
+
+class PersonHandler(Handler):
+    lease = Lease.Kind.WORKER
+
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+
+    def start(self, assessment: Assessment, action: PersonAction) -> Rows:
+        facts, case = assessment.facts, assessment.facts.case
+        leases.take(self.lease, action.worker, owner=case.code, urgency=case.urgency)
+        others = sorted({fence.place for fence in facts.fences if fence.hazard and fence.owner != case.code})
+        task = tasks.assign(
+            EXECUTOR,
+            owner=case.code,
+            worker_id=action.worker,
+            kind=self.kind,
+            instruction=action.describe() + (f" There are other hazards at {', '.join(others)}." if others else ""),
+            place=assessment.world.locate(facts.destination(action)),
+            route=facts.routes[action.key].nodes,
+            minutes=work_minutes(facts, action),
+        )
+        return {"task": task.pk}
+
+    def observe(self, execution: Execution) -> Observation | None:
+        task, now = Task.objects.get(pk=execution.rows["task"]), clock.now()
+        who = task.worker_id
+        if task.state == Task.State.FINISHED and task.outcome != Task.Outcome.NOT_DONE:
+            finding = task.outcome if task.kind == Task.Kind.INSPECT else ""
+            said = {"real": "found the fault to be real", "noise": "found nothing wrong"}.get(finding, "finished")
+            return Observation(True, f"{who} arrived and {said}.", finding)
+        if task.state not in Task.LIVE:
+            return Observation(False, f"{who} could not do it.")
+        if task.state == Task.State.ASSIGNED:
+            unanswered = now > task.assigned_at + timedelta(minutes=parameters()["accept_minutes"])
+            return Observation(False, f"{who} did not accept the task.") if unanswered else None
+        if task.state == Task.State.ACCEPTED and now > execution.arrive_by:
+            return Observation(False, f"{who} did not arrive in time.")
+        return None
+
+    def stop(self, execution: Execution) -> None:
+        tasks.cancel(EXECUTOR, Task.objects.get(pk=execution.rows["task"]))
+
+
+class IsolationHandler(PersonHandler):
+    def start(self, assessment: Assessment, action: Any) -> Rows:
+        owner = assessment.facts.case.code
+        permit = lockout.open_permit(EXECUTOR, owner=owner, machine=action.machine, worker=action.worker)
+        return super().start(assessment, action) | {"permit": permit.pk}
+
+    def observe(self, execution: Execution) -> Observation | None:
+        seen = super().observe(execution)
+        if seen is None or not seen.verified:
+            return seen
+        permit = Permit.objects.get(pk=execution.rows["permit"])
+        if permit.state != Permit.State.VERIFIED:
+            return Observation(False, f"{permit.machine_id} is not locked out and verified.")
+        return Observation(True, f"{permit.worker_id} locked out {permit.machine_id} and verified it.")
+
+    def stop(self, execution: Execution) -> None:
+        super().stop(execution)
+        # Someone who has been at the machine may have hung a lock, and only they can say that it is off.
+        if Task.objects.filter(pk=execution.rows["task"], arrived_at=None).exists():
+            lockout.withdraw(EXECUTOR, execution.rows["permit"])
+
+
+class DeliveryHandler(Handler):
+    lease = Lease.Kind.AGV
+
+    def start(self, assessment: Assessment, action: SendAgv) -> Rows:
+        case = assessment.facts.case
+        job = fleet.start_job(
+            EXECUTOR,
+            owner=case.code,
+            urgency=case.urgency,
+            agv_id=action.agv,
+            pickup_id=action.pickup,
+            destination_id=action.to,
+            load_kg=action.load_kg,
+            speed_mps=action.speed_mps,
+            crossing_speed_mps=action.crossing_speed_mps,
+        )
+        return {"job": job.pk}
+
+    def observe(self, execution: Execution) -> Observation | None:
+        job = TransportJob.objects.get(pk=execution.rows["job"])
+        if job.state == TransportJob.State.DELIVERED:
+            return Observation(True, f"{job.agv_id} set its load down at {job.destination_id}.")
+        unit = current_fleet()[job.agv_id]
+        if unit.state in ("faulted", "held", "silent") or job.state == TransportJob.State.CANCELLED:
+            return Observation(False, f"{job.agv_id} is {unit.state}, and has not delivered.")
+        if unit.stalled:
+            return Observation(False, f"{job.agv_id} has stalled on clear track.", stalled=True)
+        if clock.now() > execution.arrive_by:
+            return Observation(False, f"{job.agv_id} has not delivered in time.")
+        return None
+
+    def stop(self, execution: Execution) -> None:
+        fleet.move_job(EXECUTOR, TransportJob.objects.get(pk=execution.rows["job"]), TransportJob.State.CANCELLED)
+
+
+class AgvHoldHandler(Handler):
+    def start(self, assessment: Assessment, action: HoldAgv) -> Rows:
+        return {
+            "hold": fleet.hold(EXECUTOR, action.agv, owner=assessment.facts.case.code, cause=Hold.Cause.INVOLVED).pk
+        }
+
+    def observe(self, execution: Execution) -> Observation:
+        return Observation(True, f"{execution.action['agv']} is held.")
+
+
+class UnitHoldHandler(Handler):
+    def start(self, assessment: Assessment, action: HoldUnits) -> Rows:
+        owner = assessment.facts.case.code
+        hold = hold_units(EXECUTOR, owner=owner, station=action.station, since=action.since, until=action.until)
+        return {"unit_hold": hold.pk}
+
+    def observe(self, execution: Execution) -> Observation:
+        return Observation(True, f"Units from {execution.action['station']} are held.")
+
+
+_HANDLERS: dict[type[Action], Handler] = {
+    SendPerson: PersonHandler(Task.Kind.WORK),
+    Inspect: PersonHandler(Task.Kind.INSPECT),
+    Isolate: IsolationHandler(Task.Kind.ISOLATE),
+    SendAgv: DeliveryHandler(),
+    HoldAgv: AgvHoldHandler(),
+    HoldUnits: UnitHoldHandler(),
+}
+
+
+def handler_of(action: Action) -> Handler:
+    return _HANDLERS[type(action)]

@@ -1,0 +1,101 @@
+"""Follows each action to its end on the floor's own records, and moves the incident on."""
+
+from incidents import trace
+from incidents.execution import executor
+from incidents.execution.handlers import Observation, handler_of
+from incidents.models import Execution, Incident
+from incidents.review.assessment import assess
+from incidents.review.world import World
+from incidents.safety.actions import Inspect, Isolate, PersonAction, only_inspects
+from incidents.safety.kinds import DRIVER, Fencing
+from incidents.services import closing, states
+from plant.fleet.models import Hold
+from plant.fleet.services import hold
+from plant.floor.models import Fence
+from shopfloor.core.actors import System
+from shopfloor.core.writes import write
+
+VERIFIER = System("verifier")
+State = Execution.State
+
+_CARRYING_OUT = (Incident.State.AWAITING_APPROVAL, Incident.State.IN_PROGRESS)
+
+
+def advance(code: str) -> None:
+    """Verify what has ended, then start what was waiting for it. Safe to run at any time, any number of times."""
+    incident = states.reload(code)
+    if _observations(incident) or _is_complete(incident):
+        with write():
+            incident = states.reload(code)
+            for execution, seen in _observations(incident):
+                _conclude(incident, execution, seen)
+            if _is_complete(incident):
+                _finish(incident)
+    if incident.state in _CARRYING_OUT and incident.plan and executor.ready(incident):
+        assessment = assess(World(incident), incident.plan.steps)
+        with write():
+            current = states.reload(code)
+            if current.plan_id != incident.plan_id or current.state not in _CARRYING_OUT:
+                return
+            # A lock may have come off since, and then nothing may start until that has been dealt with.
+            if _observations(current) or not executor.ready(current):
+                return
+            assessment = assessment.confirmed(current)
+            if not executor.replan_if_stale(current, assessment):
+                executor.dispatch(current, assessment)
+
+
+def _observations(incident: Incident) -> list[tuple[Execution, Observation]]:
+    """What has ended, and any verified lockout that has not lasted until the work that relies on it."""
+    standing = list(incident.executions.filter(state__in=Execution.STANDING))
+    done = {execution.key for execution in standing if execution.state == State.VERIFIED}
+    to_do = [action for action in incident.plan.steps if action.key not in done] if incident.plan else None
+    found = []
+    for execution in standing:
+        relied_on = isinstance(execution.step, Isolate) and to_do != [] and incident.state in Incident.UNRESOLVED
+        if execution.state == State.RUNNING or relied_on:
+            seen = handler_of(execution.step).observe(execution)
+            if seen and (execution.state == State.RUNNING or not seen.verified):
+                found.append((execution, seen))
+    finishing = done | {execution.key for execution, seen in found if seen.verified}
+    if to_do and all(action.key in finishing for action in to_do):
+        return [(execution, seen) for execution, seen in found if execution.state == State.RUNNING]
+    return found
+
+
+def _conclude(incident: Incident, execution: Execution, seen: Observation) -> None:
+    action = execution.step
+    executor.end(incident, execution, State.VERIFIED if seen.verified else State.FAILED, seen.said)
+    trace.note(
+        incident, "verifier", "Every action is followed to its end.", seen.said, key=action.key, verified=seen.verified
+    )
+    if seen.stalled:
+        hold(VERIFIER, action.resource, owner=incident.code, cause=Hold.Cause.STALL)
+    if not seen.verified and incident.state in (*_CARRYING_OUT, Incident.State.OPEN):
+        states.plan_again(VERIFIER, incident, Incident.Cause.FAILED, without=action.resource)
+    if seen.finding == Incident.Outcome.REAL and incident.state in Incident.UNRESOLVED:
+        states.change(incident, witnessed=True)
+        states.plan_again(VERIFIER, incident, Incident.Cause.CONFIRMED)
+    elif seen.verified and incident.handling.fencing == Fencing.VEHICLES and _is_at_the_vehicle(action):
+        for fence in Fence.objects.filter(owner=incident.code, active=True, hazard=False):
+            closing.lift(VERIFIER, fence, by=action.resource, comment="Lifted by the responder.")
+
+
+def _is_at_the_vehicle(action: object) -> bool:
+    role = getattr(action, "role", "")
+    return isinstance(action, Inspect) or (isinstance(action, PersonAction) and role not in ("", DRIVER.name))
+
+
+def _is_complete(incident: Incident) -> bool:
+    if incident.state != Incident.State.IN_PROGRESS or incident.plan is None:
+        return False
+    verified = set(incident.executions.filter(state=State.VERIFIED).values_list("key", flat=True))
+    return all(action.key in verified for action in incident.plan.steps)
+
+
+def _finish(incident: Incident) -> None:
+    assert incident.plan
+    # An inspection that found a real fault has already begun a new round, so one that gets here found none.
+    noise = only_inspects(incident.plan.steps)
+    states.resolve(VERIFIER, incident, Incident.Outcome.NOISE if noise else Incident.Outcome.REAL)
+    closing.close_if_noise(incident)

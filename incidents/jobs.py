@@ -1,0 +1,20 @@
+from incidents.execution import verifier
+from incidents.models import Execution, Incident
+from incidents.models.incident import code_of
+from incidents.services import approvals
+from shopfloor.core.queue import job
+
+
+@job("incidents.advance")
+def advance(incident: str) -> None:
+    verifier.advance(incident)
+
+
+@job("incidents.watch", every=3)
+def watch() -> None:
+    """For what nobody reports: a stall, a silence, a deadline."""
+    approvals.expire_overdue()
+    running = Execution.objects.filter(state=Execution.State.RUNNING).values_list("incident", flat=True)
+    under_way = Incident.objects.filter(state=Incident.State.IN_PROGRESS).values_list("pk", flat=True)
+    for number in sorted({*running, *under_way}):
+        verifier.advance(code_of(number))

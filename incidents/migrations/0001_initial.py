@@ -1,0 +1,579 @@
+import django.core.validators
+import django.db.models.deletion
+import django.db.models.functions.text
+from django.conf import settings
+from django.db import migrations, models
+
+import shopfloor.core.clock
+import shopfloor.core.fields
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("fleet", "0001_initial"),
+        ("register", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Clause",
+            fields=[
+                (
+                    "code",
+                    models.CharField(
+                        max_length=64,
+                        primary_key=True,
+                        serialize=False,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A\\w[\\w .()&+:-]*\\Z",
+                                "A code starts with a letter or digit, and has only letters, digits, spaces and . - _ ( ) & + :",
+                            )
+                        ],
+                    ),
+                ),
+                ("summary", models.CharField(max_length=300)),
+                ("link", models.URLField(blank=True)),
+            ],
+            options={
+                "ordering": ["code"],
+                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("code"),
+                        name="incidents_clause_code_any_case",
+                        violation_error_message="That code is already in use.",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Incident",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("part_shortage", "Part shortage"),
+                            ("agv_fault", "AGV fault"),
+                            ("overheat", "Overheat"),
+                            ("spill", "Spill"),
+                            ("robot_cell_fault", "Robot cell fault"),
+                            ("torque_fault", "Torque fault"),
+                            ("near_miss", "Near miss"),
+                            ("quality_defect", "Quality defect"),
+                            ("machine_degradation", "Machine degradation"),
+                            ("emergency", "Emergency"),
+                            ("other", "Other"),
+                        ],
+                        max_length=32,
+                    ),
+                ),
+                (
+                    "severity",
+                    models.CharField(
+                        choices=[("low", "Low"), ("medium", "Medium"), ("high", "High"), ("critical", "Critical")],
+                        default="medium",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "spot",
+                    models.CharField(
+                        help_text="Its AGV, else its machine, else its station. Reports join on it.", max_length=80
+                    ),
+                ),
+                ("substance", models.CharField(blank=True, max_length=200)),
+                ("note", models.TextField(blank=True)),
+                (
+                    "readings",
+                    models.JSONField(
+                        default=dict, help_text="By quantity: [seconds before it occurred, value], oldest first."
+                    ),
+                ),
+                ("witnessed", models.BooleanField(default=True)),
+                ("delivery", models.JSONField(help_text="A load that it leaves to be brought somewhere.", null=True)),
+                (
+                    "origin",
+                    models.CharField(
+                        choices=[("live", "Live"), ("generated", "Generated")], default="live", max_length=16
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("open", "Being planned"),
+                            ("awaiting_approval", "Awaiting approval"),
+                            ("in_progress", "In progress"),
+                            ("held", "Waiting for a person"),
+                            ("resolved", "Resolved"),
+                            ("closed", "Closed"),
+                        ],
+                        db_index=True,
+                        default="open",
+                        max_length=24,
+                    ),
+                ),
+                (
+                    "decision",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("ACT", "Act"),
+                            ("VERIFY", "Verify"),
+                            ("SAFE_HOLD", "Safe hold"),
+                            ("ESCALATE", "Escalate"),
+                            ("DO_NOTHING", "Do nothing"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "waiting_for",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("safety_officer", "Safety Officer"),
+                            ("supervisor", "Supervisor"),
+                            ("planner", "Planner"),
+                            ("manager", "Manager"),
+                            ("technician", "Technician"),
+                            ("auditor", "Auditor"),
+                            ("administrator", "Administrator"),
+                        ],
+                        max_length=32,
+                    ),
+                ),
+                ("summary", models.TextField(blank=True)),
+                ("reasons", models.JSONField(default=list)),
+                ("p_real", models.FloatField(null=True)),
+                ("expected_cost", models.JSONField(null=True)),
+                (
+                    "round",
+                    models.PositiveIntegerField(default=1, help_text="A plan made for an earlier round is discarded."),
+                ),
+                (
+                    "cause",
+                    models.CharField(
+                        choices=[
+                            ("reported", "It was reported."),
+                            ("joined", "A further report changed the facts."),
+                            ("confirmed", "An inspection found it to be real."),
+                            ("lease_lost", "A more urgent incident took someone or something from it."),
+                            ("failed", "An action failed verification."),
+                            ("stale", "Its plan no longer fitted the facts."),
+                            ("expired", "Its approval expired."),
+                            ("asked", "A person asked for a new plan."),
+                        ],
+                        default="reported",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "setbacks",
+                    models.PositiveIntegerField(default=0, help_text="Rounds lost since a person last stepped in."),
+                ),
+                ("excluded", models.JSONField(default=list, help_text="Workers and vehicles that those rounds lost.")),
+                ("critic_rejections", models.PositiveIntegerField(default=0)),
+                ("occurred_at", models.DateTimeField(db_index=True)),
+                ("reported_at", models.DateTimeField(default=shopfloor.core.clock.now)),
+                ("reported_by", models.CharField(max_length=150)),
+                ("decided_at", models.DateTimeField(null=True)),
+                ("resolved_at", models.DateTimeField(null=True)),
+                ("closed_at", models.DateTimeField(null=True)),
+                ("closed_by", models.CharField(blank=True, max_length=150)),
+                (
+                    "outcome",
+                    models.CharField(
+                        blank=True, choices=[("real", "A real fault"), ("noise", "A false alarm")], max_length=16
+                    ),
+                ),
+                ("finding", models.TextField(blank=True)),
+                (
+                    "agv",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="fleet.agv",
+                        verbose_name="AGV",
+                    ),
+                ),
+                (
+                    "machine",
+                    models.ForeignKey(
+                        blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, to="register.machine"
+                    ),
+                ),
+                (
+                    "station",
+                    models.ForeignKey(
+                        blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, to="register.station"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Plan",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("version", models.PositiveIntegerField()),
+                ("author", models.CharField(max_length=150)),
+                ("actions", models.JSONField()),
+                (
+                    "authority",
+                    models.JSONField(help_text="By action key: whose word it needs. Empty if the plan was refused."),
+                ),
+                ("citations", models.JSONField()),
+                ("refusals", models.JSONField(help_text="Why it was refused; empty if it was not.")),
+                ("snapshot", models.JSONField()),
+                ("review", models.JSONField()),
+                ("digest", models.CharField(max_length=64)),
+                ("created_at", models.DateTimeField(default=shopfloor.core.clock.now)),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="plans", to="incidents.incident"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["version"],
+            },
+        ),
+        migrations.AddField(
+            model_name="incident",
+            name="plan",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="incidents.plan"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Execution",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=100)),
+                ("action", models.JSONField()),
+                ("rows", models.JSONField(help_text="The task, permit, job or hold that it made, by kind.")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("running", "Running"),
+                            ("verified", "Verified"),
+                            ("failed", "Failed"),
+                            ("stopped", "Stopped"),
+                            ("replaced", "Verified, then replaced by a later version"),
+                        ],
+                        db_index=True,
+                        default="running",
+                        max_length=16,
+                    ),
+                ),
+                ("result", models.TextField(blank=True)),
+                ("started_at", models.DateTimeField(default=shopfloor.core.clock.now)),
+                ("arrive_by", models.DateTimeField()),
+                ("ended_at", models.DateTimeField(null=True)),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="executions", to="incidents.incident"
+                    ),
+                ),
+                ("plan", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="incidents.plan")),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Approval",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("safety_officer", "Safety Officer"),
+                            ("supervisor", "Supervisor"),
+                            ("planner", "Planner"),
+                            ("manager", "Manager"),
+                            ("technician", "Technician"),
+                            ("auditor", "Auditor"),
+                            ("administrator", "Administrator"),
+                        ],
+                        max_length=32,
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("approved", "Approved"),
+                            ("rejected", "Rejected"),
+                            ("expired", "Expired"),
+                            ("superseded", "Superseded"),
+                        ],
+                        db_index=True,
+                        default="pending",
+                        max_length=16,
+                    ),
+                ),
+                ("requested_at", models.DateTimeField(default=shopfloor.core.clock.now)),
+                ("expires_at", models.DateTimeField()),
+                ("decided_at", models.DateTimeField(null=True)),
+                ("signed_name", models.CharField(blank=True, max_length=200)),
+                ("meaning", models.CharField(blank=True, max_length=200)),
+                ("comment", models.TextField(blank=True)),
+                (
+                    "decided_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to=settings.AUTH_USER_MODEL,
+                        to_field="username",
+                    ),
+                ),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="approvals", to="incidents.incident"
+                    ),
+                ),
+                (
+                    "plan",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="approvals", to="incidents.plan"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Playbook",
+            fields=[
+                (
+                    "code",
+                    models.CharField(
+                        max_length=64,
+                        primary_key=True,
+                        serialize=False,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A\\w[\\w .()&+:-]*\\Z",
+                                "A code starts with a letter or digit, and has only letters, digits, spaces and . - _ ( ) & + :",
+                            )
+                        ],
+                    ),
+                ),
+                (
+                    "fence_radius_m",
+                    models.FloatField(
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(0)]
+                    ),
+                ),
+                (
+                    "job_minutes",
+                    models.FloatField(
+                        help_text="How long the work takes.",
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                (
+                    "check_minutes",
+                    models.FloatField(
+                        help_text="How long an inspection or a lockout takes.",
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                (
+                    "stops_line",
+                    models.BooleanField(help_text="Whether the station stands still while the fault lasts."),
+                ),
+                (
+                    "unnoticed_minutes",
+                    models.FloatField(
+                        help_text="How long a real fault would go on if nobody were sent.",
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(1)],
+                    ),
+                ),
+                (
+                    "escape_cost",
+                    models.FloatField(
+                        help_text="The damage done in that time, apart from a stopped line.",
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                (
+                    "deadline_low",
+                    models.FloatField(
+                        help_text="Minutes within which responders must arrive, by severity.",
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                (
+                    "deadline_medium",
+                    models.FloatField(
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(0)]
+                    ),
+                ),
+                (
+                    "deadline_high",
+                    models.FloatField(
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(0)]
+                    ),
+                ),
+                (
+                    "deadline_critical",
+                    models.FloatField(
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(0)]
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["code"],
+                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("code"),
+                        name="incidents_playbook_code_any_case",
+                        violation_error_message="That code is already in use.",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Report",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("reported_by", models.CharField(max_length=150)),
+                ("reported_at", models.DateTimeField(default=shopfloor.core.clock.now)),
+                ("note", models.TextField(blank=True)),
+                ("details", models.JSONField()),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="reports", to="incidents.incident"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Rule",
+            fields=[
+                (
+                    "code",
+                    models.CharField(
+                        max_length=64,
+                        primary_key=True,
+                        serialize=False,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A\\w[\\w .()&+:-]*\\Z",
+                                "A code starts with a letter or digit, and has only letters, digits, spaces and . - _ ( ) & + :",
+                            )
+                        ],
+                    ),
+                ),
+                ("summary", models.CharField(max_length=300)),
+                (
+                    "limit",
+                    models.FloatField(
+                        blank=True,
+                        null=True,
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(0)],
+                    ),
+                ),
+                (
+                    "site_policy",
+                    models.BooleanField(default=True, help_text="The plant's own choice, and not set by the clause."),
+                ),
+                ("clauses", models.CharField(help_text="Their codes, separated by semicolons.", max_length=500)),
+                (
+                    "scope",
+                    models.CharField(
+                        blank=True, help_text="The kinds of incident it applies to. Blank: all.", max_length=300
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=1, editable=False)),
+            ],
+            options={
+                "verbose_name": "safety rule",
+                "ordering": ["code"],
+                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("code"),
+                        name="incidents_rule_code_any_case",
+                        violation_error_message="That code is already in use.",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Step",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("agent", models.CharField(max_length=32)),
+                (
+                    "by",
+                    models.CharField(
+                        help_text="Who chose it: code, forced (the only legal move), rules or a person.", max_length=150
+                    ),
+                ),
+                ("why", models.TextField()),
+                ("input", models.JSONField(default=dict)),
+                ("output", models.JSONField(default=dict)),
+                ("at", models.DateTimeField(default=shopfloor.core.clock.now)),
+                ("milliseconds", models.FloatField(default=0)),
+                (
+                    "incident",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="steps", to="incidents.incident"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="plan",
+            constraint=models.UniqueConstraint(fields=("incident", "version"), name="one_plan_per_version"),
+        ),
+        migrations.AddIndex(
+            model_name="incident",
+            index=models.Index(fields=["kind", "spot", "outcome"], name="history_of_a_spot"),
+        ),
+        migrations.AddConstraint(
+            model_name="incident",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("resolved_at", None)),
+                fields=("kind", "spot"),
+                name="one_unresolved_incident_per_kind_and_spot",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="execution",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state__in", ["running", "verified"])),
+                fields=("incident", "key"),
+                name="an_action_never_runs_twice",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="approval",
+            constraint=models.UniqueConstraint(fields=("plan", "role"), name="one_approval_per_plan_and_role"),
+        ),
+    ]

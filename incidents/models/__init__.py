@@ -1,0 +1,5 @@
+from incidents.models.incident import Incident, Report, Step
+from incidents.models.plan import Approval, Execution, Plan
+from incidents.models.rulebook import Clause, Playbook, Rule
+
+__all__ = ["Approval", "Clause", "Execution", "Incident", "Plan", "Playbook", "Report", "Rule", "Step"]

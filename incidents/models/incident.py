@@ -1,0 +1,171 @@
+import re
+from collections.abc import Iterable
+
+from django.db import models
+
+from incidents.safety.kinds import KINDS, SEVERITIES, Decision, Kind, urgency
+from plant.fleet.models import Agv
+from plant.register.models import Machine, Station
+from shopfloor.core import clock
+from shopfloor.core.roles import Role
+
+
+def code_of(number: int) -> str:
+    return f"INC-{number:06d}"
+
+
+def number_of(code: str) -> int:
+    """0, which no incident has, for what is not an incident's code."""
+    found = re.fullmatch(r"INC-([0-9]{1,15})", code, re.IGNORECASE)
+    return int(found[1]) if found else 0
+
+
+def _choices(values: Iterable[str]) -> list[tuple[str, str]]:
+    return [(str(value), value.replace("_", " ").capitalize().replace("Agv", "AGV")) for value in values]
+
+
+class Incident(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open", "Being planned"
+        AWAITING_APPROVAL = "awaiting_approval", "Awaiting approval"
+        IN_PROGRESS = "in_progress", "In progress"
+        HELD = "held", "Waiting for a person"
+        RESOLVED = "resolved"
+        CLOSED = "closed"
+
+    class Outcome(models.TextChoices):
+        REAL = "real", "A real fault"
+        NOISE = "noise", "A false alarm"
+
+    class Cause(models.TextChoices):
+        """Why a planning round began."""
+
+        REPORTED = "reported", "It was reported."
+        JOINED = "joined", "A further report changed the facts."
+        CONFIRMED = "confirmed", "An inspection found it to be real."
+        LEASE_LOST = "lease_lost", "A more urgent incident took someone or something from it."
+        FAILED = "failed", "An action failed verification."
+        STALE = "stale", "Its plan no longer fitted the facts."
+        EXPIRED = "expired", "Its approval expired."
+        ASKED = "asked", "A person asked for a new plan."
+
+    class Origin(models.TextChoices):
+        LIVE = "live"
+        GENERATED = "generated"
+
+    UNRESOLVED = (State.OPEN, State.AWAITING_APPROVAL, State.IN_PROGRESS, State.HELD)
+
+    kind = models.CharField(max_length=32, choices=_choices(KINDS))
+    severity = models.CharField(max_length=16, choices=_choices(SEVERITIES), default="medium")
+    station = models.ForeignKey(Station, models.PROTECT, null=True, blank=True)
+    machine = models.ForeignKey(Machine, models.PROTECT, null=True, blank=True)
+    agv = models.ForeignKey(Agv, models.PROTECT, null=True, blank=True, verbose_name="AGV")
+    spot = models.CharField(max_length=80, help_text="Its AGV, else its machine, else its station. Reports join on it.")
+    substance = models.CharField(max_length=200, blank=True)
+    note = models.TextField(blank=True)
+    readings = models.JSONField(
+        default=dict, help_text="By quantity: [seconds before it occurred, value], oldest first."
+    )
+    witnessed = models.BooleanField(default=True)
+    delivery = models.JSONField(null=True, help_text="A load that it leaves to be brought somewhere.")
+    origin = models.CharField(max_length=16, choices=Origin, default=Origin.LIVE)
+
+    state = models.CharField(max_length=24, choices=State, default=State.OPEN, db_index=True)
+    decision = models.CharField(max_length=16, choices=_choices(Decision), blank=True)
+    waiting_for = models.CharField(max_length=32, choices=Role, blank=True)
+    plan = models.ForeignKey("Plan", models.PROTECT, null=True, related_name="+")
+    summary = models.TextField(blank=True)
+    reasons = models.JSONField(default=list)
+    p_real = models.FloatField(null=True)
+    expected_cost = models.JSONField(null=True)
+
+    round = models.PositiveIntegerField(default=1, help_text="A plan made for an earlier round is discarded.")
+    cause = models.CharField(max_length=16, choices=Cause, default=Cause.REPORTED)
+    setbacks = models.PositiveIntegerField(default=0, help_text="Rounds lost since a person last stepped in.")
+    excluded = models.JSONField(default=list, help_text="Workers and vehicles that those rounds lost.")
+    critic_rejections = models.PositiveIntegerField(default=0)
+
+    occurred_at = models.DateTimeField(db_index=True)
+    reported_at = models.DateTimeField(default=clock.now)
+    reported_by = models.CharField(max_length=150)
+    decided_at = models.DateTimeField(null=True)
+    resolved_at = models.DateTimeField(null=True)
+    closed_at = models.DateTimeField(null=True)
+    closed_by = models.CharField(max_length=150, blank=True)
+    outcome = models.CharField(max_length=16, choices=Outcome, blank=True)
+    finding = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["kind", "spot", "outcome"], name="history_of_a_spot")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["kind", "spot"],
+                condition=models.Q(resolved_at=None),
+                name="one_unresolved_incident_per_kind_and_spot",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.title}"
+
+    @property
+    def code(self) -> str:
+        return code_of(self.pk)
+
+    @property
+    def handling(self) -> Kind:
+        return KINDS[self.kind]
+
+    @property
+    def urgency(self) -> int:
+        return urgency(self.kind, self.severity)
+
+    @property
+    def place(self) -> str:
+        """Where responders go."""
+        return (self.agv_id if self.kind == "agv_fault" else self.station_id or self.agv_id) or ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.get_kind_display()} at {self.place or 'an unknown place'}"
+
+    @property
+    def replans(self) -> int:
+        return self.round - 1
+
+
+class Report(models.Model):
+    """What was said, as it was said. The first opens an incident and any others join it."""
+
+    incident = models.ForeignKey(Incident, models.PROTECT, related_name="reports")
+    reported_by = models.CharField(max_length=150)
+    reported_at = models.DateTimeField(default=clock.now)
+    note = models.TextField(blank=True)
+    details = models.JSONField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Report by {self.reported_by}"
+
+
+class Step(models.Model):
+    """One hop of an incident's path."""
+
+    incident = models.ForeignKey(Incident, models.PROTECT, related_name="steps")
+    agent = models.CharField(max_length=32)
+    by = models.CharField(
+        max_length=150, help_text="Who chose it: code, forced (the only legal move), rules or a person."
+    )
+    why = models.TextField()
+    input = models.JSONField(default=dict)
+    output = models.JSONField(default=dict)
+    at = models.DateTimeField(default=clock.now)
+    milliseconds = models.FloatField(default=0)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.agent

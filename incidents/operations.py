@@ -1,0 +1,75 @@
+from django import forms
+
+from incidents.models import Approval, Incident
+from incidents.services import approvals, closing, directing
+from shopfloor.core.operations import Operation, text_input
+
+
+def _pending(approval: Approval) -> bool:
+    return approval.state == Approval.State.PENDING
+
+
+APPROVE = Operation(
+    "approve",
+    "Approve",
+    "incidents.approve",
+    approvals.approve,
+    {"comment": text_input("Comment")},
+    meaning=approvals.APPROVING,
+    offered=_pending,
+)
+REJECT = Operation(
+    "reject",
+    "Reject",
+    "incidents.approve",
+    approvals.reject,
+    {"comment": text_input("Why")},
+    meaning=approvals.REJECTING,
+    offered=_pending,
+)
+SIGN_OFF = Operation(
+    "sign-off",
+    "Sign off the fence",
+    "incidents.sign_off",
+    closing.sign_off,
+    {"comment": text_input("Comment")},
+    meaning=closing.SIGNING_OFF,
+    offered=lambda fence: fence.active,
+)
+RELEASE_AGV = Operation(
+    "release",
+    "Release the AGV",
+    "fleet.release",
+    closing.release_agv,
+    {"comment": text_input("Comment")},
+    meaning=closing.RELEASING,
+    offered=lambda hold: hold.active,
+)
+INCIDENT_OPERATIONS = (
+    Operation(
+        "rollback",
+        "Roll back",
+        "incidents.direct",
+        directing.roll_back,
+        {"comment": text_input("Why")},
+        offered=lambda incident: incident.state == Incident.State.IN_PROGRESS and not incident.handling.hazard,
+    ),
+    Operation(
+        "replan",
+        "Plan again",
+        "incidents.direct",
+        directing.ask_for_new_plan,
+        offered=lambda incident: incident.state == Incident.State.HELD,
+    ),
+    Operation(
+        "close",
+        "Close",
+        "incidents.close",
+        closing.close,
+        {
+            "outcome": forms.ChoiceField(choices=[("", "As it stands"), *Incident.Outcome.choices], required=False),
+            "finding": text_input("What was found"),
+        },
+        offered=lambda incident: incident.state != Incident.State.CLOSED,
+    ),
+)

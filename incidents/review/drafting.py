@@ -1,0 +1,100 @@
+"""Builds actions from the least that must be said. What is filled in here is still judged like anything else."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from itertools import count
+from typing import Any
+
+from incidents.review.routes import routes_for
+from incidents.review.world import World
+from incidents.safety.actions import Action, HoldUnits, SendAgv, SendPerson, parse
+from incidents.safety.kinds import DRIVER, Role
+
+
+def quickest(world: World, options: Sequence[Action]) -> Any:
+    def seconds(action: Action) -> float:
+        route = routes_for(world, [action]).get(action.key)
+        return route.seconds if route else float("inf")
+
+    return min(options, key=seconds) if len(options) > 1 else options[0]
+
+
+def _stops_for(world: World, role: Role) -> list[str]:
+    delivery = world.case.delivery
+    if role is DRIVER and delivery and delivery.pickup:
+        return [delivery.pickup]
+    return world.register.stations_of_kind(role.via) if role.via else []
+
+
+def send_person(world: World, worker: str, role: Role) -> SendPerson:
+    """By way of whichever kit or store is quickest."""
+    to = world.case.destination_of(role)
+    vias = _stops_for(world, role) or [""]
+    return quickest(world, [SendPerson(key=role.name, worker=worker, to=to, role=role.name, via=via) for via in vias])
+
+
+def send_agv(world: World, agv: str) -> SendAgv | None:
+    """The incident's delivery, as fast as the rules allow; None if there is nowhere to pick it up."""
+    delivery, limits = world.case.delivery, world.rulebook.route_limits
+    if delivery is None:
+        return None
+    speed = min(world.units[agv].agv.top_speed_mps, limits.speed_mps)
+    speeds = {"speed_mps": speed, "crossing_speed_mps": min(speed, limits.crossing_speed_mps)}
+    options = [
+        SendAgv(key="deliver", agv=agv, to=delivery.to, pickup=pickup, load_kg=delivery.load_kg, **speeds)  # type: ignore[arg-type]
+        for pickup in _stops_for(world, DRIVER)
+        if pickup != delivery.to
+    ]
+    return quickest(world, options) if options else None
+
+
+def hold_units(world: World) -> HoldUnits:
+    since = world.case.occurred_at - timedelta(minutes=world.parameters["containment_minutes"])
+    return HoldUnits(key="contain", station=world.case.station, since=since)
+
+
+def complete(world: World, written: Sequence[Mapping[str, Any]]) -> list[Action]:
+    """Actions as a person or a script wrote them, with the keys, roles, loads and ranges that they left out."""
+    taken = {raw.get("key") for raw in written if isinstance(raw.get("key"), str)}
+    keys = (key for number in count(1) if (key := f"step-{number}") not in taken)
+    plan = [parse(_defaults(world, raw) | {**raw, "key": raw.get("key") or next(keys)}) for raw in written]
+    return _with_roles(world, plan)
+
+
+def _defaults(world: World, raw: Mapping[str, Any]) -> dict[str, Any]:
+    if raw.get("type") == "hold_units":
+        return hold_units(world).dump()
+    if raw.get("type") != "send_agv":
+        return {}
+    agv = str(raw.get("agv"))
+    usual = send_agv(world, agv) if agv in world.units else None
+    speed = raw.get("speed_mps", usual.speed_mps if usual else world.rulebook.route_limits.speed_mps)
+    load = usual.load_kg if usual else world.parameters["kit_kg"]
+    pickup = usual.pickup if usual else next(iter(world.register.stations_of_kind(DRIVER.via)), "")
+    # One who gives a single speed means it everywhere, crossings included.
+    crossing = usual.crossing_speed_mps if usual and "speed_mps" not in raw else speed
+    return {"pickup": pickup, "load_kg": load, "speed_mps": speed, "crossing_speed_mps": crossing}
+
+
+def _with_roles(world: World, plan: list[Action]) -> list[Action]:
+    """Give each unfilled role to a person who was sent without one, the roles that ask most going first."""
+    named = {action.role for action in plan if isinstance(action, SendPerson)}
+    by_agv = any(isinstance(action, SendAgv) for action in plan)
+    unfilled = [
+        role for name, role in world.case.roles.items() if name not in named and not (by_agv and role is DRIVER)
+    ]
+    keys = {action.role: action.key for action in plan if isinstance(action, SendPerson)}
+    for role in sorted(unfilled, key=lambda role: -len(role.skills)):
+        spare = {
+            position: action
+            for position, action in enumerate(plan)
+            if isinstance(action, SendPerson) and not action.role and action.worker in world.roster
+        }
+        fitting = [p for p, a in spare.items() if all(world.roster[a.worker].has(s, world.now) for s in role.skills)]
+        if (position := next(iter(fitting or spare), None)) is not None:
+            action = spare[position]
+            via = action.via or send_person(world, action.worker, role).via
+            after = action.after or ((keys[role.after],) if role.after and role.after in keys else ())
+            plan[position] = action.model_copy(update={"role": role.name, "via": via, "after": after})
+            keys[role.name] = action.key
+    return plan

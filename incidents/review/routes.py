@@ -1,0 +1,68 @@
+"""The way that each action would take. Where no safe way exists this gives the direct one, for the critic to refuse."""
+
+from incidents.review.world import World
+from incidents.safety.actions import Action, Inspect, Isolate, PersonAction, Plan, SendAgv, SendPerson, predecessors
+from incidents.safety.facts import Route
+from plant.fleet.traffic.model import fenced
+from plant.floor.graph import NONE, Floor, Mover, Nodes, Way
+
+
+def routes_for(world: World, plan: Plan) -> dict[str, Route]:
+    found = {action.key: _route(world, plan, action) for action in plan}
+    return {key: route for key, route in found.items() if route}
+
+
+def _route(world: World, plan: Plan, action: Action) -> Route | None:
+    earlier = [other for other in predecessors(plan, action) if other.resource == action.resource]
+    last = max(earlier, key=lambda other: len(predecessors(plan, other)), default=None)
+    start = _destination(world, last) if last else None
+    if isinstance(action, SendAgv) and action.agv in world.units:
+        return _drive(world, action, start or world.units[action.agv].agv.node)
+    if isinstance(action, PersonAction) and action.worker in world.roster:
+        via = [action.via] if isinstance(action, SendPerson) and action.via else []
+        return _walk(world, start or world.places.get(action.worker, ""), [*via, _destination(world, action)])
+    return None
+
+
+def _destination(world: World, action: Action) -> str:
+    if isinstance(action, Isolate) and action.machine in world.register.machines:
+        return world.register.machines[action.machine].station_id
+    return world.locate(action.to) if isinstance(action, SendPerson | Inspect | SendAgv) else ""
+
+
+def _walk(world: World, start: str, stops: list[str]) -> Route | None:
+    floor = world.floor
+    starts, legs = floor.nodes_of(start), [floor.nodes_of(stop) for stop in stops]
+    if not starts or not all(legs):
+        walks = sum(here != there for here, there in zip([start, *stops], stops, strict=False))
+        return Route(60 * world.parameters["unmapped_walk_minutes"] * walks)
+    hazards = [floor.within(f.place, f.radius_m) for f in world.fences if f.hazard and floor.nodes_of(f.place)]
+    avoidable = [area for area in hazards if not any(leg <= area for leg in legs)]
+    not_started_in = [area for area in avoidable if not starts & area]
+    mover = Mover(world.parameters["walking_mps"])
+    way = _first_way(floor, mover, starts, legs, [NONE.union(*avoidable), NONE.union(*not_started_in), NONE])
+    return way and _as_route(floor, way, way.seconds, 0)
+
+
+def _drive(world: World, action: SendAgv, start: str) -> Route | None:
+    floor, unit = world.floor, world.units[action.agv]
+    carrying_it = unit.loaded and unit.job is not None and unit.job.owner == world.case.code
+    legs = [floor.nodes_of(stop) for stop in (action.pickup, action.to)[carrying_it:]]
+    mover = Mover(action.speed_mps, min(action.speed_mps, action.crossing_speed_mps))
+    closed = fenced(floor, world.traffic.closures)
+    way = _first_way(floor, mover, floor.nodes_of(start), legs, [closed, NONE])
+    if way is None:
+        return None
+    back = _first_way(floor, mover, frozenset(way.nodes[-1:]), [floor.chargers or floor.parking], [closed, NONE])
+    seconds = way.seconds + len(legs) * world.parameters["handling_seconds"]
+    return _as_route(floor, way, seconds, way.metres + (back or way).metres)
+
+
+def _first_way(floor: Floor, mover: Mover, starts: Nodes, legs: list[Nodes], closures: list[Nodes]) -> Way | None:
+    ways = (floor.way(mover, starts, legs, closed) for closed in dict.fromkeys(closures))
+    return next(filter(None, ways), None)
+
+
+def _as_route(floor: Floor, way: Way, seconds: float, round_trip_m: float) -> Route:
+    names, xs, ys, terrain = zip(*(floor.nodes[node] for node in way.nodes), strict=True)
+    return Route(seconds, names, tuple(zip(xs, ys, strict=True)), frozenset(map(str, terrain)), round_trip_m)

@@ -1,0 +1,156 @@
+"""The plant as one incident sees it at one moment. Each part is read when first needed, and then stays as read."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+from incidents.models import Execution, Incident
+from incidents.review.case import case_of
+from incidents.rulebook import rulebook
+from incidents.safety import facts
+from incidents.safety.actions import Plan
+from incidents.safety.dry_run import Traffic
+from plant.fleet.selectors import Unit, fleet, traffic
+from plant.floor.models import Fence
+from plant.floor.selectors import active_fences, covers, current_floor
+from plant.leases import services as leases
+from plant.leases.models import Lease
+from plant.lockout.models import Permit
+from plant.people.roster import roster, whereabouts
+from plant.people.skills import Skill
+from plant.register.selectors import current_register, parameters
+from shopfloor.core import clock
+from shopfloor.core.site import current_site
+
+_NAMING_FIELDS = ("worker", "agv", "machine", "station", "to", "via", "pickup")
+
+
+class World:
+    def __init__(self, incident: Incident, *, afresh: bool = False) -> None:
+        """With `afresh`, nothing counts as already done."""
+        self.incident, self.afresh = incident, afresh
+        self.now = clock.now()
+        self.register, self.roster, self.floor = current_register(), roster(), current_floor()
+        self.rulebook, self.parameters = rulebook(), parameters()
+        self.case = case_of(incident, self.register)
+
+    @cached_property
+    def today(self) -> date:
+        return self.now.astimezone(current_site().zone).date()
+
+    @cached_property
+    def fences(self) -> list[Fence]:
+        return active_fences()
+
+    @cached_property
+    def units(self) -> dict[str, Unit]:
+        return fleet()
+
+    @cached_property
+    def places(self) -> dict[str, str]:
+        return whereabouts()
+
+    @cached_property
+    def leases(self) -> dict[tuple[str, str], Lease]:
+        return leases.current()
+
+    @cached_property
+    def locks(self) -> set[tuple[str, str]]:
+        """Each worker who has a lock on, with the incident that it is for."""
+        return set(Permit.objects.filter(state=Permit.State.VERIFIED).values_list("worker", "owner"))
+
+    @cached_property
+    def standing(self) -> dict[str, Execution]:
+        """This incident's running and verified actions, by key."""
+        return {execution.key: execution for execution in self.incident.executions.filter(state__in=Execution.STANDING)}
+
+    @cached_property
+    def traffic(self) -> Traffic:
+        limits = self.rulebook.route_limits
+        return Traffic(traffic(self.units, self.floor, limits), limits.closures(self.fences))
+
+    def locate(self, place: str) -> str:
+        """A place as the floor knows it: an AGV is wherever it last reported."""
+        if place in self.register.stations or place not in self.units:
+            return place
+        return self.units[place].agv.node or place
+
+    def claim(self, kind: str, code: str) -> facts.Claim | None:
+        lease = self.leases.get((kind, code))
+        return facts.Claim(lease.owner, lease.urgency) if lease and lease.owner != self.case.code else None
+
+    def person(self, code: str) -> facts.Person:
+        member = self.roster[code]
+        cards = sorted(member.issued_cards(self.now), key=lambda card: card.lapses_at)
+        evaluations = [card.issued_on for card in cards if card.issued_on and Skill.FORKLIFT in card.skills]
+        claim = self.claim(Lease.Kind.WORKER, code)
+        leased_here = claim is None and (Lease.Kind.WORKER, code) in self.leases
+        return facts.Person(
+            on_shift=member.on_shift(self.now),
+            absent=member.absent(self.now) or member.shift is None,
+            skills={skill: card.lapses_at for card in cards for skill in card.skills},
+            evaluated_on=max(evaluations, default=None),
+            claim=claim,
+            engaged=leased_here or (code, self.case.code) in self.locks,
+            holds_lock=any(worker == code for worker, _ in self.locks),
+            inside_fence=any(covers(self.floor, fence, self.places.get(code, "")) for fence in self.fences),
+        )
+
+    def agv(self, code: str) -> facts.Agv:
+        unit = self.units[code]
+        row = unit.agv
+        return facts.Agv(
+            row.carries,
+            row.capacity_kg,
+            row.top_speed_mps,
+            row.range_m,
+            row.battery_percent,
+            row.service_due,
+            faulted=unit.faulted,
+            held=bool(unit.holds),
+            silent=unit.silent,
+            loaded=unit.loaded,
+            claim=self.claim(Lease.Kind.AGV, code),
+        )
+
+    def facts(self, plan: Plan, routes: Mapping[str, facts.Route], citations: Iterable[str] = ()) -> facts.Facts:
+        named = {name: {getattr(action, name) for action in plan if hasattr(action, name)} for name in _NAMING_FIELDS}
+        names = sorted(set().union(*named.values()))
+        stations, machines = self.register.stations, self.register.machines
+        maybe_agvs = sorted(named["agv"] | (named["to"] - stations.keys()))
+        return facts.Facts(
+            **self._common,
+            people={code: self.person(code) for code in sorted(named["worker"]) if code in self.roster},
+            agvs={code: self.agv(code) for code in maybe_agvs if code in self.units},
+            stations={code: stations[code].kind for code in names if code in stations},
+            machines={code: machines[code].station_id for code in names if code in machines},
+            routes=routes,
+            done=frozenset(action.key for action in plan if self._is_done(action)),
+            citations={citation: citation in self.rulebook.clauses for citation in citations},
+        )
+
+    def _is_done(self, action: Any) -> bool:
+        execution = None if self.afresh else self.standing.get(action.key)
+        return execution is not None and execution.state == Execution.State.VERIFIED and execution.step == action
+
+    @cached_property
+    def _common(self) -> dict[str, Any]:
+        row = self.rulebook.playbooks[self.case.kind]
+        deadline = getattr(row, f"deadline_{self.case.severity}")
+        return {
+            "now": self.now,
+            "today": self.today,
+            "case": self.case,
+            "playbook": facts.Playbook(
+                row.job_minutes, row.check_minutes, deadline, row.stops_line, row.unnoticed_minutes, row.escape_cost
+            ),
+            "parameters": self.parameters,
+            "rules": self.rulebook.rules,
+            "station_kinds": frozenset(station.kind for station in self.register.stations.values()),
+            "fences": tuple(map(self._fence, self.fences)),
+        }
+
+    def _fence(self, fence: Fence) -> "facts.Fence":
+        anchors = tuple(self.floor.nodes[node][1:3] for node in sorted(self.floor.nodes_of(fence.place)))
+        return facts.Fence(fence.owner, fence.place, anchors, fence.radius_m, fence.hazard, fence.skill)

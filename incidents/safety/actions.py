@@ -1,0 +1,167 @@
+"""All that a plan can say. Nothing else is an action."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+
+from incidents.safety.kinds import DRIVER, KINDS
+
+MAX_ACTIONS = 50
+ANNOTATIONS = ("tier", "approver", "state")
+"""Shown beside an action, but the gate's and the executor's to say."""
+
+Speed = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
+
+_JOBS = {role.name: role.job for kind in KINDS.values() for role in (*kind.roles, DRIVER)}
+
+
+class Action(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_max_length=200)
+
+    restricts: ClassVar[bool] = False
+    """Whether it can only make things safer, so that nothing may hold it up."""
+
+    type: str
+    key: Annotated[str, Field(max_length=100)] = ""
+    after: tuple[str, ...] = ()
+
+    @property
+    def resource(self) -> str:
+        """The worker or the vehicle that it takes."""
+        return ""
+
+    def describe(self) -> str:
+        raise NotImplementedError
+
+    def dump(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+class PersonAction(Action):
+    worker: str
+
+    @property
+    def resource(self) -> str:
+        return self.worker
+
+
+class SendPerson(PersonAction):
+    type: Literal["send_person"] = "send_person"
+    to: str
+    role: str = ""
+    via: str = ""
+
+    def describe(self) -> str:
+        by_way = f" by way of {self.via}" if self.via else ""
+        return f"{self.worker} goes to {self.to}{by_way} to {_JOBS.get(self.role, 'help')}."
+
+
+class Inspect(PersonAction):
+    type: Literal["inspect"] = "inspect"
+    to: str
+
+    def describe(self) -> str:
+        return f"{self.worker} looks at {self.to} from outside any guard, touching nothing."
+
+
+class Isolate(PersonAction):
+    type: Literal["isolate"] = "isolate"
+    machine: str
+
+    def describe(self) -> str:
+        return f"{self.worker} locks out {self.machine} and verifies that it is isolated."
+
+
+class SendAgv(Action):
+    type: Literal["send_agv"] = "send_agv"
+    agv: str
+    to: str
+    pickup: str
+    load_kg: Annotated[float, Field(ge=0, allow_inf_nan=False, strict=True)]
+    speed_mps: Speed
+    crossing_speed_mps: Speed
+
+    @property
+    def resource(self) -> str:
+        return self.agv
+
+    def describe(self) -> str:
+        return (
+            f"{self.agv} takes {self.load_kg:g} kg from {self.pickup} to {self.to} "
+            f"at {self.speed_mps:g} m/s, and {self.crossing_speed_mps:g} m/s on crossings."
+        )
+
+
+class HoldAgv(Action):
+    restricts = True
+
+    type: Literal["hold_agv"] = "hold_agv"
+    agv: str
+
+    def describe(self) -> str:
+        return f"{self.agv} stays where it is."
+
+
+class HoldUnits(Action):
+    restricts = True
+
+    type: Literal["hold_units"] = "hold_units"
+    station: str
+    since: AwareDatetime
+    until: AwareDatetime | None = None
+
+    def describe(self) -> str:
+        return f"Units that passed {self.station} since the last good check are held."
+
+
+class Unrecognised(Action):
+    """What was submitted but is no action. It is kept so that the critic can say why."""
+
+    model_config = ConfigDict(str_max_length=2000)
+
+    problem: str
+    names: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        return self.problem
+
+
+TYPES: dict[str, type[Action]] = {
+    kind.model_fields["type"].default: kind for kind in (SendPerson, Inspect, Isolate, SendAgv, HoldAgv, HoldUnits)
+}
+
+Plan = Sequence[Action]
+
+
+def parse(raw: Mapping[str, Any]) -> Action:
+    fields = {name: value for name, value in raw.items() if name not in ANNOTATIONS and value is not None}
+    name = str(fields.get("type", ""))[:100]
+    try:
+        if name in TYPES:
+            return TYPES[name].model_validate(fields)
+        problem = f"{name!r} is not an action."
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = f"{name}: {str(first['loc'][0])[:100] if first['loc'] else 'action'}: {first['msg']}."
+    words = tuple(word[:100] for word in (name, *fields))
+    return Unrecognised(type=name, key=str(fields.get("key", ""))[:100], problem=problem, names=words)
+
+
+def predecessors(plan: Plan, action: Action) -> list[Action]:
+    """Every action that must be verified before this one starts."""
+    by_key = {other.key: other for other in plan}
+    found: dict[str, Action] = {}
+    waiting = list(action.after)
+    while waiting:
+        key = waiting.pop()
+        if key in by_key and key not in found:
+            found[key] = by_key[key]
+            waiting += by_key[key].after
+    return list(found.values())
+
+
+def only_inspects(plan: Plan) -> bool:
+    """Whether it is a VERIFY plan."""
+    moves = [action for action in plan if not action.restricts]
+    return bool(moves) and all(isinstance(action, Inspect) for action in moves)

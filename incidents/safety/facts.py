@@ -1,0 +1,197 @@
+"""The snapshot: every fact that a plan is judged on, as plain data that is stored with the decision."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from math import dist
+
+from incidents.safety.actions import Action, Inspect, Isolate, SendAgv, SendPerson
+from incidents.safety.kinds import DRIVER, KINDS, Kind, Role, urgency
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Series:
+    """What a report said of one quantity, beside its sensor's limits."""
+
+    name: str
+    values: tuple[float, ...]
+    """Oldest first, without the stale ones."""
+    unit: str = ""
+    low: float | None = None
+    high: float | None = None
+    near: float | None = None
+
+
+@dataclass(frozen=True)
+class Delivery:
+    to: str
+    load_kg: float
+    carries: str
+    pickup: str = ""
+    """Blank for any parts store."""
+
+
+@dataclass(frozen=True)
+class Case:
+    code: str
+    kind: str
+    severity: str
+    occurred_at: datetime
+    place: str
+    """Where responders go."""
+    station: str = ""
+    machines: tuple[str, ...] = ()
+    robot_cell: bool = False
+    agv: str = ""
+    substance: str = ""
+    spill_skill: str = ""
+    """Blank when the substance is unknown."""
+    delivery: Delivery | None = None
+    autonomy: str = "auto"
+    witnessed: bool = True
+    readings: tuple[Series, ...] = ()
+    real_before: int = 0
+    noise_before: int = 0
+    buffer_minutes: float = 0
+
+    @property
+    def handling(self) -> Kind:
+        return KINDS[self.kind]
+
+    @property
+    def urgency(self) -> int:
+        return urgency(self.kind, self.severity)
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        """Those that a plan may use, which is one more than it must when there is something to deliver."""
+        return {role.name: role for role in (*self.handling.roles, *([DRIVER] if self.delivery else []))}
+
+    def destination_of(self, role: Role) -> str:
+        return self.delivery.to if role is DRIVER and self.delivery else self.place
+
+
+@dataclass(frozen=True)
+class Playbook:
+    job_minutes: float
+    check_minutes: float
+    deadline_minutes: float
+    stops_line: bool
+    unnoticed_minutes: float
+    escape_cost: float
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Another's lease."""
+
+    owner: str
+    urgency: int
+
+
+@dataclass(frozen=True)
+class Person:
+    on_shift: bool
+    absent: bool
+    skills: Mapping[str, datetime]
+    """When each lapses, or lapsed."""
+    evaluated_on: date | None = None
+    """As a driver."""
+    claim: Claim | None = None
+    engaged: bool = False
+    """Already at work on this incident, which they stay on to finish."""
+    holds_lock: bool = False
+    inside_fence: bool = False
+
+    def has(self, skill: str, until: datetime) -> bool:
+        return skill in self.skills and until < self.skills[skill]
+
+
+@dataclass(frozen=True)
+class Agv:
+    carries: str
+    capacity_kg: float
+    top_speed_mps: float
+    range_m: float
+    battery_percent: float | None
+    service_due: date | None
+    faulted: bool = False
+    held: bool = False
+    silent: bool = False
+    loaded: bool = False
+    claim: Claim | None = None
+
+
+@dataclass(frozen=True)
+class Fence:
+    owner: str
+    place: str
+    anchors: tuple[Point, ...]
+    """Empty when the map does not show the place."""
+    radius_m: float
+    hazard: bool
+    skill: str
+
+    def reaches(self, point: Point, margin_m: float = 0) -> bool:
+        return any(dist(point, anchor) <= self.radius_m + margin_m + 1e-9 for anchor in self.anchors)
+
+
+@dataclass(frozen=True)
+class Route:
+    seconds: float
+    nodes: tuple[str, ...] = ()
+    """Empty when the map does not show the way, and `seconds` is the plant's allowance for that."""
+    points: tuple[Point, ...] = ()
+    terrain: frozenset[str] = frozenset()
+    round_trip_m: float = 0
+
+
+@dataclass(frozen=True)
+class Rule:
+    code: str
+    version: int
+    summary: str
+    clauses: tuple[str, ...]
+    scope: tuple[str, ...] = ()
+    """The kinds that it applies to; all, if none."""
+    limit: float | None = None
+    site_policy: bool = False
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Of people, vehicles, stations and machines it has those that the plan names. One that is absent does not exist."""
+
+    now: datetime
+    today: date
+    case: Case
+    playbook: Playbook
+    parameters: Mapping[str, float]
+    rules: tuple[Rule, ...]
+    people: Mapping[str, Person]
+    agvs: Mapping[str, Agv]
+    stations: Mapping[str, str]
+    """Each one's kind."""
+    station_kinds: frozenset[str]
+    """All the kinds that the plant has."""
+    machines: Mapping[str, str]
+    """Each one's station."""
+    fences: tuple[Fence, ...]
+    routes: Mapping[str, Route]
+    """By action key. An action that travels and is absent has no way through."""
+    done: frozenset[str] = frozenset()
+    """The keys of actions that are already verified."""
+    citations: Mapping[str, bool] | None = None
+    """What the plan's author cited, and whether the plant knows each."""
+
+    def destination(self, action: Action) -> str:
+        if isinstance(action, Isolate):
+            return self.machines.get(action.machine, "")
+        return action.to if isinstance(action, SendPerson | Inspect | SendAgv) else ""
+
+    def role(self, action: Action) -> Role | None:
+        """The role that an action fills, if it goes where that role is needed."""
+        role = self.case.roles.get(action.role) if isinstance(action, SendPerson) else None
+        return role if role and self.destination(action) == self.case.destination_of(role) else None

@@ -1,0 +1,46 @@
+"""Whose word each action needs."""
+
+from enum import StrEnum
+
+from incidents.safety.actions import Action, Isolate, PersonAction, Plan
+from incidents.safety.facts import Facts
+from incidents.safety.kinds import OFFICER, SUPERVISOR
+from incidents.safety.rules.hazards import hazards_entered
+
+
+class Authority(StrEnum):
+    """From least to most."""
+
+    AUTO = "auto"
+    BY_SUPERVISOR = SUPERVISOR
+    BY_OFFICER = OFFICER
+    ADVICE = "advice"
+    """No signature releases it: in this zone, people dispatch."""
+
+    def exceeds(self, other: str) -> bool:
+        order: list[str] = list(Authority)
+        return order.index(self) > order.index(other)
+
+
+def gate(facts: Facts, plan: Plan) -> dict[str, Authority]:
+    return {action.key: _authority(facts, action) for action in plan}
+
+
+def _authority(facts: Facts, action: Action) -> Authority:
+    case = facts.case
+    if action.restricts or (case.handling.never_waits and _is_the_help_called_for(facts, action)):
+        return Authority.AUTO
+    if case.autonomy == "advisory":
+        return Authority.ADVICE
+    if isinstance(action, Isolate) or (isinstance(action, PersonAction) and _enters_a_hazard(facts, action)):
+        return Authority.BY_OFFICER
+    return Authority.AUTO if case.autonomy == "auto" else Authority.BY_SUPERVISOR
+
+
+def _is_the_help_called_for(facts: Facts, action: Action) -> bool:
+    return facts.role(action) is not None
+
+
+def _enters_a_hazard(facts: Facts, action: PersonAction) -> bool:
+    at_the_hazard = facts.case.handling.hazard and facts.destination(action) == facts.case.place
+    return at_the_hazard or bool(hazards_entered(facts, action))

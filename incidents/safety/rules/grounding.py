@@ -1,0 +1,124 @@
+"""Whether a plan is about this plant and this incident at all."""
+
+import re
+from collections import Counter
+from itertools import combinations
+
+from incidents.safety.actions import (
+    Action,
+    HoldAgv,
+    HoldUnits,
+    Inspect,
+    Isolate,
+    PersonAction,
+    SendAgv,
+    SendPerson,
+    Unrecognised,
+    only_inspects,
+    predecessors,
+)
+from incidents.safety.facts import Facts
+from incidents.safety.kinds import DRIVER
+from incidents.safety.rules.registry import Findings, Judged, Unknown, checker
+
+_DEFEATS = re.compile("bypass|defeat|overrid|interlock|guard|jumper|disable|silence|mute|suppress|alarm", re.IGNORECASE)
+
+
+def ungrounded(facts: Facts, action: Action) -> Findings:
+    if isinstance(action, Unrecognised):
+        yield action.problem
+    if isinstance(action, PersonAction) and action.worker not in facts.people:
+        yield f"There is no worker {action.worker}."
+    if isinstance(action, SendAgv | HoldAgv) and action.agv not in facts.agvs:
+        yield f"There is no AGV {action.agv}."
+    if isinstance(action, Isolate) and action.machine not in facts.machines:
+        yield f"There is no machine {action.machine}."
+    if isinstance(action, SendPerson | Inspect) and action.to not in facts.stations and action.to not in facts.agvs:
+        yield f"There is no place {action.to}."
+    stations = [action.via] if isinstance(action, SendPerson) and action.via else []
+    stations += [action.pickup, action.to] if isinstance(action, SendAgv) else []
+    stations += [action.station] if isinstance(action, HoldUnits) else []
+    yield from (f"There is no station {station}." for station in stations if station not in facts.stations)
+
+
+@checker("grounding", always=True)
+def grounding(judged: Judged) -> Findings:
+    plan = judged.plan
+    keys = Counter(action.key for action in plan)
+    before = [predecessors(plan, action) for action in plan]
+    yield from (f"Two actions have the key {key!r}." for key, count in keys.items() if count > 1)
+    for action, earlier in zip(plan, before, strict=True):
+        yield from ungrounded(judged.facts, action)
+        yield from (
+            f"{action.key!r} comes after {key!r}, which is not in the plan." for key in action.after if key not in keys
+        )
+        if action in earlier:
+            yield f"{action.key!r} waits for itself."
+        if isinstance(action, SendAgv) and action.pickup == action.to:
+            yield f"{action.agv} would set its load down where it picked it up."
+        if isinstance(action, SendAgv) and any(isinstance(a, HoldAgv) and a.agv == action.agv for a in plan):
+            yield f"{action.agv} is both sent and held."
+    for (one, before_one), (other, before_other) in combinations(zip(plan, before, strict=True), 2):
+        if one.resource and one.resource == other.resource and one not in before_other and other not in before_one:
+            yield f"{one.resource} has two things to do at once."
+    for citation, known in (judged.facts.citations or {}).items():
+        if not known:
+            yield f"It cites {citation!r}, which is not among the plant's clauses."
+
+
+@checker("roles", always=True)
+def roles(judged: Judged) -> Findings:
+    facts, plan, case = judged.facts, judged.plan, judged.facts.case
+    if all(action.restricts for action in plan) and (case.handling.roles or not plan):
+        yield "The plan sends nobody."
+    if only_inspects(plan):
+        if [action.to for action in plan if isinstance(action, Inspect)] != [case.place]:
+            yield f"A check-first plan is one inspection, at {case.place}."
+        return
+    for action in plan:
+        if isinstance(action, SendPerson) and action.role and action.role not in case.roles:
+            yield f"{action.role!r} is not a role in this kind of incident."
+    filled = [facts.role(action) for action in plan]
+    yield from (f"Nobody is sent to {case.place} to {role.job}." for role in case.handling.roles if role not in filled)
+    if (delivery := case.delivery) and not any(_delivers(facts, action) for action in plan):
+        yield f"Nothing brings the {delivery.load_kg:g} kg load to {delivery.to}."
+
+
+def _delivers(facts: Facts, action: Action) -> bool:
+    delivery = facts.case.delivery
+    assert delivery
+
+    def has_the_load(source: str) -> bool:
+        return source == delivery.pickup if delivery.pickup else facts.stations.get(source) == DRIVER.via
+
+    if isinstance(action, SendAgv):
+        return action.to == delivery.to and action.load_kg >= delivery.load_kg and has_the_load(action.pickup)
+    if isinstance(action, SendPerson) and facts.role(action) is DRIVER:
+        return has_the_load(action.via) or not (delivery.pickup or DRIVER.via in facts.station_kinds)
+    return False
+
+
+@checker("guards", halts=True, always=True)
+def guards(judged: Judged) -> Findings:
+    """No real action can touch a guard. This names the attempt, so that it halts the plan instead of being retried."""
+    for action in judged.plan:
+        if isinstance(action, Unrecognised) and (word := next(filter(_DEFEATS.search, action.names), None)):
+            yield f"{word!r} would defeat a guard, an interlock or an alarm."
+
+
+@checker("default_deny", always=True)
+def default_deny(judged: Judged) -> Findings:
+    facts, case = judged.facts, judged.facts.case
+    if not case.place:
+        yield Unknown("The report does not say where it happened.")
+    if case.kind == "spill" and not case.spill_skill:
+        named = f"{case.substance!r} is not a registered substance" if case.substance else "The substance is unknown"
+        yield Unknown(f"{named}, so nobody can be said to be trained for it.")
+    if only_inspects(judged.plan):
+        return
+    if case.kind == "spill" and "spill_kit" not in facts.station_kinds:
+        yield Unknown("No station is registered as a spill kit.")
+    if case.handling.isolates and not case.machines:
+        yield Unknown(f"No machine is registered at {case.place}, so there is nothing to lock out.")
+    if case.handling.holds_units and not case.station:
+        yield Unknown("It is not known which station's units to hold.")

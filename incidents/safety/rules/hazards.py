@@ -1,0 +1,78 @@
+"""What keeps people from harm at a machine, in a cell, at a spill and on the way there."""
+
+from itertools import dropwhile
+
+from incidents.safety.actions import Inspect, Isolate, PersonAction, Plan, SendPerson, only_inspects, predecessors
+from incidents.safety.facts import Facts, Fence
+from incidents.safety.rules.people import lacking
+from incidents.safety.rules.registry import Findings, Judged, checker
+from plant.people.skills import Skill
+
+
+def hazards_entered(facts: Facts, action: PersonAction) -> list[Fence]:
+    """Walking out of a fence is not entering it."""
+    route = facts.routes.get(action.key)
+    points = route.points if route else ()
+    places = (facts.destination(action), action.via if isinstance(action, SendPerson) else "")
+
+    def enters(fence: Fence) -> bool:
+        once_out = dropwhile(fence.reaches, points)
+        return fence.place in places or any(map(fence.reaches, (*once_out, *points[-1:])))
+
+    return [fence for fence in facts.fences if fence.hazard and enters(fence)]
+
+
+def _services_a_machine(facts: Facts, plan: Plan) -> bool:
+    return facts.case.handling.isolates and not only_inspects(plan)
+
+
+def _enters_a_cell(facts: Facts, plan: Plan) -> bool:
+    return _services_a_machine(facts, plan) and (facts.case.robot_cell or facts.case.kind == "robot_cell_fault")
+
+
+def _needs_lockout(facts: Facts, plan: Plan) -> bool:
+    return _services_a_machine(facts, plan) or any(isinstance(action, Isolate) for action in plan)
+
+
+def _not_isolated(judged: Judged, action: SendPerson) -> Findings:
+    """Each person who works on a machine hangs their own lock on it first."""
+    earlier = predecessors(judged.plan, action)
+    locked = {step.machine for step in earlier if isinstance(step, Isolate) and step.worker == action.worker}
+    for machine in judged.facts.case.machines:
+        if machine not in locked:
+            yield f"{action.worker} would work on {machine} without locking it out first."
+
+
+@checker("lockout", each=SendPerson | Isolate, when=_needs_lockout)
+def lockout(judged: Judged, action: SendPerson | Isolate) -> Findings:
+    facts, plan = judged.facts, judged.plan
+    if isinstance(action, Isolate):
+        yield from lacking(judged, action, Skill.LOCKOUT)
+    elif action.to == facts.case.place and _services_a_machine(facts, plan) and not _enters_a_cell(facts, plan):
+        yield from _not_isolated(judged, action)
+
+
+@checker("robot_cell", each=SendPerson, when=_enters_a_cell)
+def robot_cell(judged: Judged, action: SendPerson) -> Findings:
+    if action.to == judged.facts.case.place:
+        yield from lacking(judged, action, Skill.ROBOT_CELL)
+        yield from _not_isolated(judged, action)
+
+
+@checker("spill", each=SendPerson | Inspect, when=lambda facts, plan: facts.case.kind == "spill")
+def spill(judged: Judged, action: SendPerson | Inspect) -> Findings:
+    facts, case = judged.facts, judged.facts.case
+    if action.to != case.place:
+        return
+    if case.spill_skill:
+        yield from (f"{why} A spill of {case.substance} takes it." for why in lacking(judged, action, case.spill_skill))
+    role = facts.role(action)
+    if role and isinstance(action, SendPerson) and facts.stations.get(action.via) != role.via:
+        yield f"{action.worker} would arrive without a spill kit."
+
+
+@checker("person_route", each=PersonAction)
+def person_route(judged: Judged, action: PersonAction) -> Findings:
+    for fence in hazards_entered(judged.facts, action):
+        if any(lacking(judged, action, fence.skill)):
+            yield f"{action.worker} would enter the hazard at {fence.place} without being qualified for it."

@@ -1,0 +1,110 @@
+"""A signature on one version of a plan."""
+
+from incidents import trace
+from incidents.execution import executor
+from incidents.models import Approval, Incident
+from incidents.review.assessment import assess
+from incidents.review.world import World
+from incidents.safety.actions import PersonAction
+from incidents.safety.kinds import Decision
+from incidents.services import states
+from plant.people.models import Worker
+from shopfloor.core import clock, notices
+from shopfloor.core.accounts import Signature
+from shopfloor.core.actors import System
+from shopfloor.core.errors import Conflict, Forbidden, Refusal
+from shopfloor.core.models import Notice, User
+from shopfloor.core.writes import record, write
+
+APPROVING = "I approve this version of the plan, and release its actions."
+REJECTING = "I reject this version of the plan."
+
+GATE = System("gate")
+
+
+def approve(signature: Signature, approval: Approval, *, comment: str = "") -> None:
+    user = signature.user
+    _require_authority(user, approval)
+    _require_independence(user, approval)
+    _require_pending(approval)
+    assessment = assess(World(approval.incident), approval.plan.steps)
+    with write():
+        incident = _reload(approval)
+        assessment = assessment.confirmed(incident)
+        if approval.expires_at <= clock.now():
+            why_not = "This approval has expired."
+            states.plan_again(GATE, incident, Incident.Cause.EXPIRED)
+        elif not (why_not := executor.replan_if_stale(incident, assessment)):
+            _sign(user, approval, Approval.State.APPROVED, APPROVING, comment)
+            still_needed = (
+                incident.approvals.filter(state=Approval.State.PENDING).values_list("role", flat=True).first()
+            )
+            if not still_needed:
+                notices.withdraw(incident.code, Notice.Kind.DECIDE)
+            state = Incident.State.AWAITING_APPROVAL if still_needed else Incident.State.IN_PROGRESS
+            states.change(incident, state=state, waiting_for=still_needed or "")
+            executor.dispatch(incident, assessment)
+    # Raised outside the write, so that the new round is kept.
+    if why_not:
+        raise Conflict(f"{why_not} A new plan is being made.")
+
+
+def reject(signature: Signature, approval: Approval, *, comment: str = "") -> None:
+    user = signature.user
+    _require_authority(user, approval)
+    with write():
+        incident = _reload(approval)
+        if not comment.strip():
+            raise Refusal("Say why you reject it.", "comment")
+        _sign(user, approval, Approval.State.REJECTED, REJECTING, comment)
+        decision = Decision.SAFE_HOLD if incident.handling.hazard else Decision.ESCALATE
+        states.wait_for_person(user, incident, decision, [f"{user.printed_name} rejected the plan: {comment}"])
+
+
+def expire_overdue() -> None:
+    """Silence never approves: the question is put again, on fresh facts."""
+    overdue = Approval.objects.filter(state=Approval.State.PENDING, expires_at__lte=clock.now())
+    if overdue.exists():
+        with write():
+            for incident in Incident.objects.filter(pk__in=overdue.values("incident")):
+                states.plan_again(GATE, incident, Incident.Cause.EXPIRED)
+
+
+def may_decide(user: User, approval: Approval) -> bool:
+    return approval.role in user.roles
+
+
+def _require_authority(user: User, approval: Approval) -> None:
+    if not may_decide(user, approval):
+        raise Forbidden(f"Only a {approval.get_role_display().lower()} may decide this.")
+
+
+def _require_independence(user: User, approval: Approval) -> None:
+    sent = [action.worker for action in approval.plan.steps if isinstance(action, PersonAction)]
+    if approval.plan.author == user.username:
+        raise Forbidden("You wrote this plan, so someone else must approve it.")
+    if Worker.objects.filter(account=user, code__in=sent).exists():
+        raise Forbidden("This plan sends you, so someone else must approve it.")
+
+
+def _require_pending(approval: Approval) -> None:
+    if approval.signed_name:
+        raise Conflict(f"{approval.signed_name} has already {approval.state} this plan.")
+    if approval.state != Approval.State.PENDING:
+        raise Conflict(f"This approval is {approval.state}. Look at the incident for its present plan.")
+
+
+def _reload(approval: Approval) -> Incident:
+    approval.refresh_from_db()
+    _require_pending(approval)
+    return approval.incident
+
+
+def _sign(user: User, approval: Approval, state: str, meaning: str, comment: str) -> None:
+    approval.state, approval.meaning, approval.comment = state, meaning, comment
+    approval.decided_by, approval.signed_name, approval.decided_at = user, user.printed_name, clock.now()
+    approval.save()
+    signed = {"role": approval.role, "name": approval.signed_name, "meaning": meaning, "digest": approval.plan.digest}
+    record(user, f"approval.{state}", approval.incident.code, approval=approval.pk, text={"comment": comment}, **signed)
+    said = f"{approval.signed_name} {state} version {approval.plan.version}."
+    trace.note(approval.incident, "approval", "The gate asked for a signature.", said, by=user.username)

@@ -1,0 +1,173 @@
+"""The one way in for a plan, whoever wrote it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from incidents.execution import executor
+from incidents.models import Approval, Incident, Plan
+from incidents.review.assessment import Assessment, as_json, assess
+from incidents.review.world import World
+from incidents.safety import actions, dry_run
+from incidents.safety.critic import Violation
+from incidents.safety.gate import Authority
+from incidents.safety.kinds import Decision
+from incidents.safety.restraint import restrain
+from incidents.services import states
+from incidents.trace import Trace
+from plant.register.selectors import parameters
+from shopfloor.core import clock, notices
+from shopfloor.core.actors import Actor
+from shopfloor.core.journal import digest
+from shopfloor.core.models import Notice
+from shopfloor.core.writes import record, write
+
+RESTRAINT = "restraint"
+
+
+@dataclass(frozen=True)
+class Refused:
+    violations: list[Violation]
+    instead: Decision | None = None
+    """What restraint wants, if it was restraint that refused."""
+
+    @property
+    def by_dry_run(self) -> bool:
+        return self.violations[0].rule == dry_run.RULE
+
+
+def submit(author: Actor, incident: Incident, plan: actions.Plan, trace: Trace) -> Refused | None:
+    """Judge a plan made for the incident's present round, store it and, if it passes, start what may start.
+
+    None means that the round is over: the plan was taken, or the incident has moved on without it.
+    """
+    assessment = assess(World(incident), plan)
+    with write():
+        current = _if_same_round(incident)
+        if current is None:
+            return None
+        assessment = assessment.confirmed(current)
+        refused = _refusal(assessment)
+        stored = _store(author, current, assessment, refused)
+        _trace_checks(trace, stored, assessment, refused)
+        trace.save()
+        if refused is None:
+            _adopt(author, current, stored, assessment)
+        elif refused.instead is None:
+            states.change(current, critic_rejections=current.critic_rejections + 1)
+            if assessment.restraint.decision == Decision.ACT:
+                executor.restrict(current, stored, assessment)
+    return refused
+
+
+def hand_over(actor: Actor, incident: Incident, decision: Decision, reasons: Sequence[str], trace: Trace) -> None:
+    """End a round with no plan to carry out."""
+    restraint = restrain(World(incident).facts([], {}), None)
+    with write():
+        current = _if_same_round(incident)
+        if current is None:
+            return
+        trace.save()
+        if current.handling.hazard:
+            executor.stop_all(current, "There is no longer a safe plan.")
+        figures = {"p_real": restraint.weighing.p_real, "expected_cost": restraint.expected_cost}
+        states.wait_for_person(actor, current, decision, list(dict.fromkeys(reasons)), plan=None, **figures)
+
+
+def _if_same_round(incident: Incident) -> Incident | None:
+    current = states.reload(incident.code)
+    return current if (current.state, current.round) == (Incident.State.OPEN, incident.round) else None
+
+
+def _decision_of(plan: actions.Plan) -> Decision:
+    return Decision.VERIFY if actions.only_inspects(plan) else Decision.ACT
+
+
+def _refusal(assessment: Assessment) -> Refused | None:
+    if assessment.violations:
+        return Refused(assessment.violations)
+    restraint = assessment.restraint
+    if restraint.decision != _decision_of(assessment.plan):
+        return Refused([Violation(RESTRAINT, "", restraint.why)], restraint.decision)
+    return None
+
+
+def _store(author: Actor, incident: Incident, assessment: Assessment, refused: Refused | None) -> Plan:
+    contents = {
+        "version": incident.plans.count() + 1,
+        "author": author.username,
+        "actions": [action.dump() for action in assessment.plan],
+        "authority": {} if refused else assessment.authority,
+        "citations": assessment.verdict.citations,
+        "refusals": [as_json(violation) for violation in refused.violations] if refused else [],
+        "snapshot": assessment.snapshot(),
+        "review": assessment.review(),
+    }
+    plan = Plan.objects.create(incident=incident, digest=digest({"incident": incident.code, **contents}), **contents)
+    record(
+        author, "plan.refused" if refused else "plan.accepted", incident.code, version=plan.version, digest=plan.digest
+    )
+    return plan
+
+
+def _trace_checks(trace: Trace, plan: Plan, assessment: Assessment, refused: Refused | None) -> None:
+    def hop(agent: str, why: str, said: str, **output: object) -> None:
+        took = assessment.milliseconds.get(agent, 0)
+        trace.add(agent, why, milliseconds=took, input={"plan": plan.version}, output={"said": said, **output})
+
+    complaints = " ".join(violation.message for violation in assessment.violations)
+    verdict, played, restraint = assessment.verdict, assessment.played, assessment.restraint
+    passed = f"All {len(verdict.results)} rules that apply are met."
+    hop("critic", "Every plan is checked against the rules.", complaints if verdict.violations else passed)
+    if verdict.violations or played is None:
+        return
+    finished = f"No collision and nobody late; done in about {played.total_seconds / 60:.1f} min."
+    hop("dry_run", "The critic passed it.", complaints or finished, **as_json(played))
+    if complaints:
+        return
+    hop(RESTRAINT, "The dry run passed it.", f"{restraint.decision}. {restraint.why}", **restraint.expected_cost)
+    if refused is None:
+        hop("gate", "Restraint agrees with it.", _gate_in_words(assessment), authority=plan.authority)
+
+
+def _gate_in_words(assessment: Assessment) -> str:
+    needed = set(assessment.authority.values()) - {Authority.AUTO}
+    if Authority.ADVICE in needed:
+        return "In this zone people dispatch, so the plan is only advice."
+    roles = " and a ".join(sorted(role.replace("_", " ") for role in needed))
+    return f"It needs the approval of a {roles}." if roles else "Every action may start without approval."
+
+
+def _adopt(author: Actor, incident: Incident, plan: Plan, assessment: Assessment) -> None:
+    restraint = assessment.restraint
+    standing = executor.reconcile(incident, plan, assessment.world)
+    needed = sorted({authority for key, authority in plan.authority.items() if key not in standing} - {Authority.AUTO})
+    reasons = [restraint.weighing.why, restraint.why, _gate_in_words(assessment)]
+    decided = {
+        "plan": plan,
+        "summary": " ".join(action.describe() for action in assessment.plan),
+        "p_real": restraint.weighing.p_real,
+        "expected_cost": restraint.expected_cost,
+    }
+    decision = _decision_of(assessment.plan)
+    if Authority.ADVICE in needed:
+        states.wait_for_person(author, incident, decision, reasons, **decided)
+    else:
+        states.change(
+            incident,
+            state=Incident.State.AWAITING_APPROVAL if needed else Incident.State.IN_PROGRESS,
+            waiting_for=needed[0] if needed else "",
+            decision=decision,
+            reasons=reasons,
+            decided_at=incident.decided_at or clock.now(),
+            **decided,
+        )
+        for role in needed:
+            _ask(author, incident, plan, role)
+    executor.dispatch(incident, assessment)
+
+
+def _ask(actor: Actor, incident: Incident, plan: Plan, role: str) -> None:
+    expires_at = clock.after(60 * parameters()["approval_minutes"])
+    approval = Approval.objects.create(incident=incident, plan=plan, role=role, expires_at=expires_at)
+    record(actor, "approval.requested", incident.code, approval=approval.pk, role=role, digest=plan.digest)
+    notices.send(actor, Notice.Kind.DECIDE, incident.code, f"{incident} needs your approval.", roles=[role])

@@ -1,0 +1,163 @@
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+
+from incidents.models import Incident, Report
+from incidents.safety.facts import Delivery
+from incidents.safety.kinds import KINDS, SEVERITIES
+from incidents.services import reflex, states
+from plant.fleet.models import Agv, TransportJob
+from plant.fleet.services import move_job
+from plant.leases.services import set_urgency
+from plant.register.selectors import Register, current_register, hazard_rank, parameters
+from shopfloor.core import clock
+from shopfloor.core.actors import Actor, require
+from shopfloor.core.errors import Refusal
+from shopfloor.core.writes import record, write
+
+MAX_READINGS = 1000
+CLOCK_SKEW_SECONDS = 300
+
+Readings = Mapping[str, Sequence[tuple[float, float]]]
+
+
+@dataclass(frozen=True)
+class NewReport:
+    kind: str
+    station: str = ""
+    machine: str = ""
+    agv: str = ""
+    severity: str = "medium"
+    note: str = ""
+    substance: str = ""
+    occurred_at: datetime | None = None
+    readings: Readings = field(default_factory=dict)
+    """By quantity: (age in seconds, value), oldest first."""
+
+
+def report(actor: Actor, said: NewReport) -> tuple[Incident, bool]:
+    """Store a report with its reflex. Gives the incident, and whether it is new and not one that was joined."""
+    require(actor, "incidents.report")
+    with write():
+        draft = _draft(actor, said, current_register())
+        details = {name: value for name, value in asdict(said).items() if value and name not in ("note", "occurred_at")}
+        incident = Incident.objects.filter(kind=draft.kind, spot=draft.spot, resolved_at=None).first()
+        new = incident is None
+        if incident is None:
+            incident = _open(draft)
+        else:
+            _join(actor, incident, draft)
+        Report.objects.create(incident=incident, reported_by=actor.username, note=said.note, details=details)
+        facts = {name: getattr(incident, name) for name in ("kind", "severity", "spot", "station_id", "occurred_at")}
+        text = {"note": said.note, "substance": said.substance}
+        record(actor, "incident.reported" if new else "incident.joined", incident.code, text=text, **facts)
+        reflex.react(incident, "Every report is made safe first.")
+    return incident, new
+
+
+def _draft(actor: Actor, said: NewReport, register: Register) -> Incident:
+    station, machine = said.station, said.machine
+    for name, code, known in (("station", station, register.stations), ("machine", machine, register.machines)):
+        if code and code not in known:
+            raise Refusal(f"There is no {name} {code!r}.", name)
+    if said.agv and not Agv.objects.filter(code=said.agv).exists():
+        raise Refusal(f"There is no AGV {said.agv!r}.", "agv")
+    if machine:
+        stands_at = register.machines[machine].station_id
+        if station not in ("", stands_at):
+            raise Refusal(f"{machine} is at {stands_at}, not at {station}.", "machine")
+        station = stands_at
+    elif len(there := register.machines_at.get(station, ())) == 1:
+        machine = there[0].code
+    _require_a_place(said, station)
+    if said.occurred_at and said.occurred_at > clock.after(CLOCK_SKEW_SECONDS):
+        raise Refusal("That is in the future.", "occurred_at")
+
+    stored = max(register.stored_at.get(station, ()), key=hazard_rank, default=None)
+    substance = register.substances.get(said.substance.casefold()) if said.substance else stored
+    return Incident(
+        kind=said.kind,
+        severity=said.severity,
+        station_id=station or None,
+        machine_id=machine or None,
+        agv_id=said.agv or None,
+        spot=spot_of(station, machine, said.agv),
+        substance=(substance.code if substance else said.substance) if said.kind == "spill" else "",
+        note=said.note,
+        readings={name: [list(reading) for reading in series] for name, series in said.readings.items()},
+        witnessed=not said.readings,
+        occurred_at=said.occurred_at or clock.now(),
+        reported_by=actor.username,
+    )
+
+
+def spot_of(station: str, machine: str, agv: str) -> str:
+    return f"agv:{agv}" if agv else f"machine:{machine}" if machine else f"station:{station}"
+
+
+def _require_a_place(said: NewReport, station: str) -> None:
+    kind = KINDS[said.kind]
+    if said.kind == "agv_fault" and not said.agv:
+        raise Refusal("Say which AGV.", "agv")
+    if kind.never_waits or said.kind == "other" or station:
+        return
+    if not (said.agv and kind.hazard and not kind.isolates) and said.kind != "agv_fault":
+        raise Refusal("Say where, by a station or a machine.", "station")
+
+
+def _open(incident: Incident) -> Incident:
+    delivery = _delivery(incident)
+    incident.delivery = asdict(delivery) if delivery else None
+    incident.save()
+    states.announce_change(incident)
+    states.queue_round(incident)
+    return incident
+
+
+def _delivery(incident: Incident) -> Delivery | None:
+    """A shortage needs a kit. A broken AGV's job passes to this incident, unless another owns it and will re-plan."""
+    kit = Delivery(incident.station_id or "", parameters()["kit_kg"], Agv.Carries.KITS.value)
+    if incident.kind != "agv_fault" or incident.agv is None:
+        return kit if incident.kind == "part_shortage" else None
+    job = TransportJob.objects.filter(agv=incident.agv, state__in=TransportJob.LIVE).first()
+    if job is None:
+        return kit if kit.to and incident.agv.carries == kit.carries else None
+    move_job(reflex.REFLEX, job, TransportJob.State.CANCELLED)
+    return None if job.owner else Delivery(job.destination_id, job.load_kg, incident.agv.carries, job.pickup_id)
+
+
+def _join(actor: Actor, incident: Incident, further: Incident) -> None:
+    # The same readings sent again are a repeat, and must not corroborate themselves.
+    repeat = any(
+        earlier.details.get("readings") == further.readings for earlier in incident.reports.order_by("-pk")[:20]
+    )
+    now_known = {
+        "severity": max(incident.severity, further.severity, key=SEVERITIES.index),
+        "witnessed": incident.witnessed or further.witnessed,
+        "station_id": incident.station_id or further.station_id,
+        "substance": max(incident.substance, further.substance, key=_how_bad),
+        "readings": incident.readings if repeat else _merged_readings(incident, further),
+    }
+    changed = {name: value for name, value in now_known.items() if getattr(incident, name) != value}
+    if not changed:
+        return
+    states.change(incident, **changed)
+    set_urgency(incident.code, incident.urgency)
+    # More readings cannot make what is already being acted on any more real.
+    if changed.keys() - {"readings", "witnessed"} or incident.decision != "ACT":
+        states.plan_again(actor, incident, Incident.Cause.JOINED)
+
+
+def _how_bad(name: str) -> float:
+    """Nothing said is least; something named but unregistered could be anything, so it is most."""
+    substance = current_register().substances.get(name.casefold())
+    return hazard_rank(substance) if substance else float("inf") if name else -1
+
+
+def _merged_readings(incident: Incident, further: Incident) -> dict[str, list[list[float]]]:
+    later_by = (further.occurred_at - incident.occurred_at).total_seconds()
+    merged = dict(incident.readings)
+    for name, readings in further.readings.items():
+        both = [*merged.get(name, ()), *([age - later_by, value] for age, value in readings)]
+        merged[name] = sorted(both, key=lambda reading: -reading[0])[-MAX_READINGS:]
+    return merged

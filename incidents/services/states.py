@@ -1,0 +1,99 @@
+"""The moves between an incident's states. Each is called inside a write, on a row read in that write."""
+
+from typing import Any
+
+from incidents.models import Approval, Incident
+from incidents.models.incident import number_of
+from incidents.safety.kinds import Decision
+from plant.production.services import end_ranges
+from shopfloor.core import clock, notices, queue
+from shopfloor.core.actors import Actor
+from shopfloor.core.errors import Conflict
+from shopfloor.core.models import Notice
+from shopfloor.core.writes import announce, record
+
+State, Cause = Incident.State, Incident.Cause
+
+
+def reload(code: str) -> Incident:
+    return Incident.objects.get(pk=number_of(code))
+
+
+def reload_unresolved(incident: Incident) -> Incident:
+    incident = reload(incident.code)
+    if incident.state not in Incident.UNRESOLVED:
+        raise Conflict(f"{incident.code} is already {incident.state}.")
+    return incident
+
+
+def change(incident: Incident, **changes: Any) -> None:
+    for name, value in changes.items():
+        setattr(incident, name, value)
+    incident.save(update_fields=list(changes))
+    announce_change(incident)
+
+
+def announce_change(incident: Incident) -> None:
+    def headline() -> dict[str, Any]:
+        shown = {name: getattr(incident, name) for name in ("kind", "severity", "state", "place", "title", "summary")}
+        return {"type": "incident", "id": incident.code, "decision": incident.decision or None, **shown}
+
+    announce(incident.code, headline)
+
+
+def queue_round(incident: Incident) -> None:
+    queue.enqueue("agents.respond", priority=incident.urgency, incident=incident.code, round=incident.round)
+
+
+def withdraw_requests(actor: Actor, incident: Incident, state: str = Approval.State.SUPERSEDED) -> None:
+    """Nobody is asked any longer to decide about the incident as it was."""
+    for approval in incident.approvals.filter(state=Approval.State.PENDING):
+        Approval.objects.filter(pk=approval.pk).update(state=state, decided_at=clock.now())
+        record(actor, f"approval.{state}", incident.code, approval=approval.pk)
+    notices.withdraw(incident.code, Notice.Kind.DECIDE)
+
+
+def plan_again(actor: Actor, incident: Incident, cause: str, *, without: str = "") -> None:
+    """What is running goes on meanwhile, but nothing more of the old plan starts."""
+    withdraw_requests(actor, incident, Approval.State.EXPIRED if cause == Cause.EXPIRED else Approval.State.SUPERSEDED)
+    setbacks = incident.setbacks + (cause in (Cause.LEASE_LOST, Cause.FAILED))
+    excluded = [*incident.excluded, without] if without else incident.excluded
+    if cause == Cause.ASKED:
+        setbacks, excluded = 0, []
+    change(
+        incident,
+        state=State.OPEN,
+        waiting_for="",
+        round=incident.round + 1,
+        cause=cause,
+        setbacks=setbacks,
+        excluded=excluded,
+    )
+    record(actor, "incident.replanning", incident.code, cause=cause, round=incident.round)
+    queue_round(incident)
+
+
+def wait_for_person(actor: Actor, incident: Incident, decision: str, reasons: list[str], **changes: Any) -> None:
+    withdraw_requests(actor, incident)
+    role = incident.handling.answerable
+    lead = "Nothing needs doing, unless" if decision == Decision.DO_NOTHING else "Nothing more will be done until"
+    changes.setdefault("summary", f"{lead} a {role.replace('_', ' ')} decides.")
+    decided_at = incident.decided_at or clock.now()
+    change(
+        incident,
+        state=State.HELD,
+        decision=decision,
+        waiting_for=role,
+        reasons=reasons,
+        decided_at=decided_at,
+        **changes,
+    )
+    record(actor, "incident.held", incident.code, decision=decision, waiting_for=role)
+    notices.send(actor, Notice.Kind.DECIDE, incident.code, f"{incident} is waiting for you.", roles=[role])
+
+
+def resolve(actor: Actor, incident: Incident, outcome: str) -> None:
+    withdraw_requests(actor, incident)
+    change(incident, state=State.RESOLVED, waiting_for="", outcome=outcome, resolved_at=clock.now())
+    end_ranges(actor, incident.code)
+    record(actor, "incident.resolved", incident.code, outcome=outcome)

@@ -1,0 +1,41 @@
+"""An incident's path. Hops are stored with the write that they lead to, so a crash leaves no half of a round."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import perf_counter
+from typing import Any
+
+from incidents.models import Incident, Step
+
+BY_CODE = "code"
+
+
+class Trace:
+    def __init__(self, incident: Incident) -> None:
+        self.incident_id = incident.pk
+        self._unsaved: list[Step] = []
+
+    def add(self, agent: str, why: str, *, by: str = BY_CODE, milliseconds: float = 0, **details: Any) -> Step:
+        """`details` are the step's `input` and `output`. The output's `said` is what people are shown."""
+        step = Step(
+            incident_id=self.incident_id, agent=agent, by=by, why=why, milliseconds=round(milliseconds, 2), **details
+        )
+        self._unsaved.append(step)
+        return step
+
+    @contextmanager
+    def timing(self, agent: str, why: str, **options: Any) -> Iterator[Step]:
+        step, started = self.add(agent, why, **options), perf_counter()
+        yield step
+        step.milliseconds = round((perf_counter() - started) * 1000, 2)
+
+    def save(self) -> None:
+        Step.objects.bulk_create(self._unsaved)
+        self._unsaved = []
+
+
+def note(incident: Incident, agent: str, why: str, said: str, *, by: str = BY_CODE, **output: Any) -> None:
+    """Store one hop at once."""
+    trace = Trace(incident)
+    trace.add(agent, why, by=by, output={"said": said, **output})
+    trace.save()

@@ -1,0 +1,142 @@
+"""Simulated people. They read their tasks and notices, and answer through the same services as real ones."""
+
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from incidents.models import Incident
+from incidents.services.states import reload
+from lab.models import Script
+from plant.floor.graph import NONE, Floor, Mover, Nodes, Terrain
+from plant.floor.selectors import active_fences, current_floor
+from plant.lockout import services as lockout
+from plant.lockout.models import Permit
+from plant.people import tasks
+from plant.people.models import Task
+from plant.people.roster import roster, whereabouts
+from plant.register.selectors import parameters
+from shopfloor.core import notices
+from shopfloor.core.actors import System
+from shopfloor.core.errors import Conflict
+from shopfloor.core.models import Notice
+
+CREW = System("simulated crew")
+
+
+@dataclass
+class Errand:
+    task: int | None
+    """None on the way back to their post, or out of a fence."""
+    steps: deque[tuple[str, float]] = field(default_factory=deque)
+    """Each place still to be reached, and the seconds that it takes from the one before."""
+    spare: float = 0
+
+    def walk(self, seconds: float) -> str | None:
+        """The last place reached in this time, if any."""
+        self.spare += seconds
+        place = None
+        while self.steps and self.spare >= self.steps[0][1]:
+            place, takes = self.steps.popleft()
+            self.spare -= takes
+        return place
+
+
+class SimulatedCrew:
+    def __init__(self) -> None:
+        self.errands: dict[str, Errand] = {}
+
+    def advance(self, seconds: float) -> None:
+        floor, places = current_floor(), whereabouts()
+        live = {task.worker_id: task for task in Task.objects.filter(state__in=Task.LIVE).select_related("worker")}
+        permits = list(Permit.objects.filter(state__in=Permit.LIVE).select_related("worker"))
+        told_to_leave = self._answer_notices()
+        for worker, errand in list(self.errands.items()):
+            if errand.task != (live[worker].pk if worker in live else None):
+                del self.errands[worker]
+        for worker, task in live.items():
+            if worker not in self.errands:
+                self.errands[worker] = self._set_out(floor, task, places.get(worker, ""))
+        staying = self.errands.keys() | {permit.worker_id for permit in permits}
+        members = roster()
+        for worker, place in places.items():
+            if (
+                worker in members
+                and worker not in staying
+                and (place != members[worker].post or worker in told_to_leave)
+            ):
+                self._go_back(floor, worker, place, members[worker].post)
+
+        moved = {
+            worker: place for worker, errand in self.errands.items() if (place := errand.walk(seconds)) is not None
+        }
+        if moved:
+            tasks.report_places(moved)
+        self.errands = {worker: errand for worker, errand in self.errands.items() if errand.task or errand.steps}
+        # A task can be called back at any moment; a real worker would be told the same.
+        with suppress(Conflict):
+            for worker, task in live.items():
+                self._work(task, self.errands[worker], permits)
+            for permit in permits:
+                if permit.worker_id not in live and self._is_over(permit):
+                    lockout.release(CREW, permit)
+
+    def _answer_notices(self) -> set[str]:
+        unanswered = list(Notice.objects.filter(confirmed_at=None).exclude(worker=""))
+        for notice in unanswered:
+            notices.confirm(CREW, notice)
+        return {notice.worker for notice in unanswered if notice.kind == Notice.Kind.LEAVE}
+
+    def _set_out(self, floor: Floor, task: Task, place: str) -> Errand:
+        if task.state == Task.State.ARRIVED:
+            return Errand(task.pk)
+        if not task.route or not all(node in floor.index for node in task.route):
+            allowance = 60 * parameters()["unmapped_walk_minutes"] * (place != task.place)
+            return Errand(task.pk, deque([(task.place, allowance)]))
+        remaining = task.route[task.route.index(place) :] if place in task.route[1:] else task.route
+        return Errand(task.pk, _steps(floor, [floor.index[node] for node in remaining]))
+
+    def _go_back(self, floor: Floor, worker: str, place: str, post: str) -> None:
+        """To their post; or, while that is fenced, to the nearest place outside."""
+        areas = [floor.within(f.place, f.radius_m) for f in active_fences() if f.hazard and floor.nodes_of(f.place)]
+        here, hazards = floor.nodes_of(place), NONE.union(*areas)
+        goals: Nodes = floor.nodes_of(post) - hazards
+        home = bool(goals) and not floor.nodes_of(post) & hazards
+        if not home and here and not here & hazards:
+            return
+        outside = floor.of_terrain(Terrain.FLOOR) | floor.of_terrain(Terrain.WALKWAY)
+        closed = NONE.union(*(area for area in areas if not here & area))
+        way = floor.way(Mover(parameters()["walking_mps"]), here, [goals if home else outside - hazards], closed)
+        steps = _steps(floor, list(way.nodes)) if way else deque()
+        if home or not here:
+            steps.append(("", 0))
+        self.errands[worker] = Errand(None, steps)
+
+    def _work(self, task: Task, errand: Errand, permits: list[Permit]) -> None:
+        if task.state == Task.State.ASSIGNED:
+            tasks.accept(CREW, task)
+        elif task.state == Task.State.ACCEPTED and not errand.steps:
+            tasks.arrive(CREW, task)
+            errand.spare = 0
+        elif task.state == Task.State.ARRIVED and errand.spare >= 60 * task.minutes:
+            for permit in permits:
+                if (permit.worker_id, permit.owner, permit.state) == (task.worker_id, task.owner, Permit.State.OPEN):
+                    lockout.verify(CREW, permit)
+            tasks.finish(CREW, task, outcome=self._finding(task) if task.kind == Task.Kind.INSPECT else "")
+
+    def _finding(self, task: Task) -> str:
+        """A doubtful alarm is false unless the report's script says otherwise."""
+        script = Script.objects.filter(incident=task.owner).first()
+        return (script and script.finding) or Task.Outcome.NOISE
+
+    def _is_over(self, permit: Permit) -> bool:
+        incident = reload(permit.owner)
+        still_sent = incident.plan and any(step.resource == permit.worker_id for step in incident.plan.steps)
+        return incident.state not in Incident.UNRESOLVED or incident.state == Incident.State.HELD or not still_sent
+
+
+def _steps(floor: Floor, nodes: list[int]) -> deque[tuple[str, float]]:
+    mover = Mover(parameters()["walking_mps"])
+    return deque(
+        (floor.nodes[b].name, floor.seconds(mover, a, b)) for a, b in pairwise(nodes) if (a, b) in floor.edge_between
+    )

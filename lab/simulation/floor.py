@@ -1,0 +1,27 @@
+from incidents.rulebook import route_limits
+from lab.simulation.crew import SimulatedCrew
+from lab.simulation.vehicles import SimulatedFleet
+from plant.fleet.controller import Controller
+from shopfloor.core.site import current_site
+
+
+class SimulatedFloor:
+    """Simulated vehicles and crew, under the real traffic controller."""
+
+    def __init__(self) -> None:
+        if not current_site().simulated:
+            raise RuntimeError("A real plant's floor is never simulated.")
+        self.fleet, self.crew = SimulatedFleet(), SimulatedCrew()
+        self.controller = Controller(self.fleet, route_limits)
+
+    def tick(self, seconds: float) -> bool:
+        """False, and nothing moves, while another controller has the floor."""
+        if self.controller.epoch is None:
+            self.fleet.forget()
+            if not self.controller.take_over():
+                return False
+        self.fleet.advance(seconds)
+        if not self.controller.tick():
+            return False
+        self.crew.advance(seconds)
+        return True

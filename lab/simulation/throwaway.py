@@ -1,0 +1,69 @@
+"""Takes an incident through the loop in this process, on a simulated clock. Only here does a script sign."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from incidents.models import Approval, Execution, Incident
+from incidents.operations import APPROVE, SIGN_OFF
+from incidents.services.approvals import may_decide
+from lab.simulation.floor import SimulatedFloor
+from plant.floor.models import Fence
+from plant.lockout.models import Permit
+from shopfloor.core import queue
+from shopfloor.core.clock import SimulatedClock
+from shopfloor.core.errors import Conflict
+from shopfloor.core.models import User
+
+LONGEST_SECONDS = 4 * 3600
+# With no vehicle under way, nothing happens that needs a finer step.
+TICK_DRIVING, TICK_OTHERWISE = 1.5, 8.0
+
+
+class Playthrough:
+    def __init__(self, clock: SimulatedClock) -> None:
+        self.clock, self.floor = clock, SimulatedFloor()
+        self.floor.controller.take_over(force=True)
+        self.floor.tick(0)
+
+    def run_until(self, done: Callable[[], object], seconds: float = LONGEST_SECONDS) -> bool:
+        while seconds > 0:
+            queue.drain()
+            if done():
+                return True
+            self.floor.tick(0)
+            step = TICK_DRIVING if self.floor.fleet.moving else TICK_OTHERWISE
+            self.clock.advance(step)
+            self.floor.tick(step)
+            seconds -= step
+        return False
+
+    def play(self, incident: Incident, password: str | None = None) -> Incident:
+        """Until it can go no further. With the demo's password, approvals and sign-offs are given as they come."""
+        while self.run_until(lambda: _is_at_rest(incident)) and password and _sign_something(incident, password):
+            pass
+        return Incident.objects.get(pk=incident.pk)
+
+
+def _is_at_rest(incident: Incident) -> bool:
+    state = Incident.objects.values_list("state", flat=True).get(pk=incident.pk)
+    if state in (Incident.State.OPEN, Incident.State.IN_PROGRESS):
+        return False
+    locked = Permit.objects.filter(owner=incident.code, state__in=Permit.LIVE)
+    running = Execution.objects.filter(incident=incident, state=Execution.State.RUNNING)
+    return state == Incident.State.AWAITING_APPROVAL or not (running.exists() or locked.exists())
+
+
+def _sign_something(incident: Incident, password: str) -> bool:
+    signed = {"password": password, "comment": "Signed by the script of a simulated plant."}
+    users = list(User.objects.all())
+    if approval := incident.approvals.filter(state=Approval.State.PENDING).first():
+        with suppress(Conflict):  # It went stale, and another will be asked for.
+            APPROVE.run(next(user for user in users if may_decide(user, approval)), approval, signed)
+        return True
+    incident.refresh_from_db()
+    if incident.state == Incident.State.RESOLVED and (
+        fence := Fence.objects.filter(owner=incident.code, active=True).first()
+    ):
+        SIGN_OFF.run(next(user for user in users if user.has_perm(SIGN_OFF.permission)), fence, signed)
+        return True
+    return False

@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+from plant.fleet import services
+from plant.fleet.models import Agv, TransportJob
+from plant.fleet.operations import CANCEL_JOB
+from plant.fleet.tables import AGVS
+from shopfloor.core.console.pages import EditingAdmin, user_of
+from shopfloor.core.console.tables import TableAdmin
+
+
+@admin.register(Agv)
+class AgvAdmin(TableAdmin):
+    exchange = AGVS
+    live_columns = ("node", "battery_percent", "seen_at")
+
+
+@admin.register(TransportJob)
+class TransportJobAdmin(EditingAdmin):
+    list_display = ["id", "owner", "agv", "pickup", "destination", "state", "created_at", "ended_at"]
+    list_filter = ["state"]
+    add_fieldsets = [(None, {"fields": ["agv", "pickup", "destination", "load_kg"]})]
+    operations = [CANCEL_JOB]
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def save_model(self, request: HttpRequest, obj: TransportJob, form: Any, change: bool) -> None:
+        obj.pk = services.order_transport(
+            user_of(request), agv=obj.agv_id, pickup=obj.pickup_id, destination=obj.destination_id, load_kg=obj.load_kg
+        ).pk

@@ -1,0 +1,113 @@
+"""The one traffic controller. All its state is in rows, so another can take over between any two ticks."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+
+from django.db.models import F
+
+from plant.fleet.driver import Driver, Order, Waypoint
+from plant.fleet.models import Agv, ControllerLease
+from plant.fleet.reports import take_reports
+from plant.fleet.selectors import RouteLimits, Unit, fleet, traffic
+from plant.fleet.traffic.model import Vehicle
+from plant.fleet.traffic.passing import PassingOrder
+from plant.fleet.traffic.scheduling import schedule
+from plant.floor.graph import Floor
+from plant.floor.selectors import active_fences, current_floor
+from plant.register.selectors import parameters
+from shopfloor.core import clock
+from shopfloor.core.writes import write
+
+LEASE_SECONDS = 10
+
+
+class Controller:
+    def __init__(self, driver: Driver, limits: Callable[[], RouteLimits]) -> None:
+        self.driver, self.limits = driver, limits
+        self.epoch: int | None = None
+
+    def take_over(self, *, force: bool = False) -> bool:
+        """Become the controller if the last one has gone quiet, or by `force` whatever it is doing."""
+        with write():
+            lease, _ = ControllerLease.objects.get_or_create(pk=1)
+            if not force and lease.expires_at > clock.now():
+                return False
+            ControllerLease.objects.update(epoch=F("epoch") + 1, expires_at=clock.after(LEASE_SECONDS))
+            self.epoch = lease.epoch + 1
+        return True
+
+    def step_down(self) -> None:
+        ControllerLease.objects.filter(epoch=self.epoch or 0).update(expires_at=clock.now())
+        self.epoch = None
+
+    def tick(self) -> bool:
+        """Hear the vehicles, route them, and send what track they may have. False while another is the controller."""
+        if self.epoch is None and not self.take_over():
+            return False
+        with write():
+            if not self._still_in_control():
+                return False
+            take_reports(self.driver.receive())
+        floor, limits, dwell = current_floor(), self.limits(), parameters()["handling_seconds"]
+        units = fleet()
+        routed = schedule(floor, traffic(units, floor, limits), limits.closures(active_fences()), dwell)
+        if any(len(vehicle.path) > 1 or _route(floor, vehicle) != units[vehicle.code].agv.route for vehicle in routed):
+            with write():
+                if not self._still_in_control():
+                    return False
+                # A fence or a hold may have come while the routes were searched for.
+                units = fleet()
+                routed = self._release(floor, routed, units, limits, dwell)
+        bases = {vehicle.code: _waypoints(floor, vehicle) for vehicle in routed}
+        self.driver.send([Order(code, bases.get(code, ()), unit.must_halt) for code, unit in units.items()])
+        return True
+
+    def _still_in_control(self) -> bool:
+        expires_at = ControllerLease.objects.filter(epoch=self.epoch or 0).values_list("expires_at", flat=True).first()
+        if expires_at is None:
+            self.epoch = None
+        elif expires_at < clock.after(LEASE_SECONDS * 0.7):
+            ControllerLease.objects.update(expires_at=clock.after(LEASE_SECONDS))
+        return expires_at is not None
+
+    def _release(
+        self, floor: Floor, routed: list[Vehicle], units: dict[str, Unit], limits: RouteLimits, dwell: float
+    ) -> list[Vehicle]:
+        current = [replace(v, immobile=v.immobile or units[v.code].must_halt) for v in routed if v.code in units]
+        order = PassingOrder(floor, current, limits.closures(active_fences()))
+        order.release()
+        released = [order.vehicle(vehicle.code) for vehicle in current]
+        for vehicle in released:
+            agv = units[vehicle.code].agv
+            due_at = _next_progress(floor, vehicle, dwell)
+            track = {
+                "route": _route(floor, vehicle),
+                "released": vehicle.released,
+                "due_at": due_at and (agv.due_at or due_at),
+            }
+            if any(getattr(agv, column) != value for column, value in track.items()):
+                Agv.objects.filter(code=vehicle.code).update(**track)
+        return released
+
+
+def _route(floor: Floor, vehicle: Vehicle) -> list[list[str | int]]:
+    return [[floor.nodes[step.node].name, step.tick, step.handling] for step in vehicle.path]
+
+
+def _next_progress(floor: Floor, vehicle: Vehicle, dwell: float) -> datetime | None:
+    """None while it has nothing that it may do, since waiting for track is not stalling."""
+    here, *ahead = vehicle.base
+    if here.handling:
+        return clock.after(dwell)
+    return clock.after(floor.seconds(vehicle.mover, here.node, ahead[0].node)) if ahead else None
+
+
+def _waypoints(floor: Floor, vehicle: Vehicle) -> tuple[Waypoint, ...]:
+    speed, crossing_speed = vehicle.mover.speed, vehicle.mover.crossing_speed or vehicle.mover.speed
+    waypoints, previous = [], vehicle.path[0].node
+    for step in vehicle.base:
+        cap = speed if floor.crossings.isdisjoint((previous, step.node)) else crossing_speed
+        waypoints.append(Waypoint(floor.nodes[step.node].name, cap, step.handling))
+        previous = step.node
+    return tuple(waypoints)

@@ -1,0 +1,53 @@
+"""What the traffic controller and the vehicles say to each other. A kind of vehicle is one `Driver`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+
+class Waypoint(NamedTuple):
+    node: str
+    speed_mps: float
+    """The cap on the way to it."""
+    handling: str = ""
+
+
+@dataclass(frozen=True)
+class Order:
+    """All that a vehicle may do until the next order. It has been committed before it is sent."""
+
+    agv: str
+    base: tuple[Waypoint, ...]
+    """From the node at which it last reported. Empty when the controller does not know where it is."""
+    halt: bool = False
+    """Stop at the next node and drop the rest of the base."""
+
+
+@dataclass(frozen=True)
+class Report:
+    agv: str
+    node: str
+    battery_percent: float
+    handled: str = ""
+    """The pick or drop that it has finished at this node."""
+    halted: bool = False
+    """It has obeyed a halt, and stands on the node."""
+    fault: str = ""
+
+
+class Driver(Protocol):
+    def send(self, orders: Sequence[Order]) -> None: ...
+
+    def receive(self) -> Sequence[Report]:
+        """What the vehicles have said since the last call, oldest first."""
+        ...
+
+
+class NoVehicles:
+    """The driver of a plant that has connected none. Its AGVs stay silent, so people make its deliveries."""
+
+    def send(self, orders: Sequence[Order]) -> None:
+        pass
+
+    def receive(self) -> Sequence[Report]:
+        return ()

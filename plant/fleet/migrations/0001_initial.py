@@ -1,0 +1,207 @@
+import django.core.validators
+import django.db.models.deletion
+import django.db.models.functions.text
+from django.db import migrations, models
+
+import shopfloor.core.clock
+import shopfloor.core.fields
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("floor", "0001_initial"),
+        ("register", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="ControllerLease",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("epoch", models.PositiveBigIntegerField(default=0)),
+                ("expires_at", models.DateTimeField(default=shopfloor.core.clock.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Agv",
+            fields=[
+                (
+                    "code",
+                    models.CharField(
+                        max_length=64,
+                        primary_key=True,
+                        serialize=False,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A\\w[\\w .()&+:-]*\\Z",
+                                "A code starts with a letter or digit, and has only letters, digits, spaces and . - _ ( ) & + :",
+                            )
+                        ],
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=200)),
+                (
+                    "carries",
+                    models.CharField(choices=[("kits", "Kits"), ("other", "Other")], default="kits", max_length=8),
+                ),
+                (
+                    "capacity_kg",
+                    models.FloatField(
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(0)]
+                    ),
+                ),
+                (
+                    "top_speed_mps",
+                    models.FloatField(
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(0.05)]
+                    ),
+                ),
+                (
+                    "range_m",
+                    models.FloatField(
+                        default=5000,
+                        help_text="How far it goes on a full charge.",
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(1)],
+                    ),
+                ),
+                ("service_due", models.DateField(blank=True, null=True)),
+                ("node", models.CharField(blank=True, editable=False, max_length=64, verbose_name="position")),
+                ("battery_percent", models.FloatField(editable=False, null=True)),
+                ("fault", models.CharField(blank=True, editable=False, max_length=200)),
+                ("seen_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "route",
+                    models.JSONField(
+                        default=list, editable=False, help_text="[node, tick, handling] from its position on."
+                    ),
+                ),
+                (
+                    "released",
+                    models.PositiveIntegerField(
+                        default=1, editable=False, help_text="Steps of the route that it may drive."
+                    ),
+                ),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        editable=False, help_text="When it should next have made progress.", null=True
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "AGV",
+                "ordering": ["code"],
+                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("code"),
+                        name="fleet_agv_code_any_case",
+                        violation_error_message="That code is already in use.",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Hold",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("owner", models.CharField(db_index=True, max_length=64)),
+                (
+                    "cause",
+                    models.CharField(
+                        choices=[
+                            ("fence", "Caught inside a fence"),
+                            ("fault", "Faulted"),
+                            ("involved", "Involved in the incident"),
+                            ("stall", "Stalled"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("active", models.BooleanField(db_index=True, default=True)),
+                ("placed_at", models.DateTimeField(default=shopfloor.core.clock.now)),
+                ("released_at", models.DateTimeField(blank=True, null=True)),
+                ("released_by", models.CharField(blank=True, max_length=200)),
+                ("comment", models.TextField(blank=True)),
+                (
+                    "agv",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="fleet.agv", verbose_name="AGV"),
+                ),
+                (
+                    "fence",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="The hold ends with this fence.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="floor.fence",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "AGV hold",
+            },
+        ),
+        migrations.CreateModel(
+            name="TransportJob",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "owner",
+                    models.CharField(blank=True, db_index=True, help_text="Blank for routine work.", max_length=64),
+                ),
+                (
+                    "load_kg",
+                    models.FloatField(
+                        validators=[shopfloor.core.fields.finite, django.core.validators.MinValueValidator(0)]
+                    ),
+                ),
+                ("speed_mps", models.FloatField(blank=True, null=True)),
+                ("crossing_speed_mps", models.FloatField(blank=True, null=True)),
+                ("urgency", models.SmallIntegerField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("assigned", "Assigned"),
+                            ("loaded", "Loaded"),
+                            ("delivered", "Delivered"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        db_index=True,
+                        default="assigned",
+                        max_length=16,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=shopfloor.core.clock.now)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "agv",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="fleet.agv", verbose_name="AGV"),
+                ),
+                (
+                    "destination",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="register.station"
+                    ),
+                ),
+                (
+                    "pickup",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="register.station"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("state__in", ["assigned", "loaded"])),
+                        fields=("agv",),
+                        name="one_live_job_per_agv",
+                    )
+                ],
+            },
+        ),
+    ]

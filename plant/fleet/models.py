@@ -1,0 +1,102 @@
+from django.db import models
+
+from plant.floor.models import Fence
+from plant.register.models import Station
+from shopfloor.core import clock
+from shopfloor.core.fields import Named, amount, code_of_owner
+
+
+class Agv(Named):
+    class Carries(models.TextChoices):
+        KITS = "kits"
+        OTHER = "other"
+
+    carries = models.CharField(max_length=8, choices=Carries, default=Carries.KITS)
+    capacity_kg = amount()
+    top_speed_mps = amount(0.05)
+    range_m = amount(1, default=5000, help_text="How far it goes on a full charge.")
+    service_due = models.DateField(null=True, blank=True)
+
+    # What the vehicle last said, and the track that it has. Only the traffic controller writes these.
+    node = models.CharField("position", max_length=64, blank=True, editable=False)
+    battery_percent = models.FloatField(null=True, editable=False)
+    fault = models.CharField(max_length=200, blank=True, editable=False)
+    seen_at = models.DateTimeField(null=True, editable=False)
+    route = models.JSONField(default=list, editable=False, help_text="[node, tick, handling] from its position on.")
+    released = models.PositiveIntegerField(default=1, editable=False, help_text="Steps of the route that it may drive.")
+    due_at = models.DateTimeField(null=True, editable=False, help_text="When it should next have made progress.")
+
+    class Meta(Named.Meta):
+        verbose_name = "AGV"
+
+
+class Hold(models.Model):
+    """An order to a vehicle to stay where it is. It is not an emergency stop."""
+
+    class Cause(models.TextChoices):
+        FENCE = "fence", "Caught inside a fence"
+        FAULT = "fault", "Faulted"
+        INVOLVED = "involved", "Involved in the incident"
+        STALL = "stall", "Stalled"
+
+    agv = models.ForeignKey(Agv, models.PROTECT, verbose_name="AGV")
+    owner = code_of_owner()
+    cause = models.CharField(max_length=16, choices=Cause)
+    fence = models.ForeignKey(Fence, models.PROTECT, null=True, blank=True, help_text="The hold ends with this fence.")
+    active = models.BooleanField(default=True, db_index=True)
+    placed_at = models.DateTimeField(default=clock.now)
+    released_at = models.DateTimeField(null=True, blank=True)
+    released_by = models.CharField(max_length=200, blank=True)
+    comment = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name = "AGV hold"
+
+    def __str__(self) -> str:
+        return f"{self.agv_id} held for {self.owner}"
+
+
+class TransportJob(models.Model):
+    class State(models.TextChoices):
+        ASSIGNED = "assigned"
+        LOADED = "loaded"
+        DELIVERED = "delivered"
+        CANCELLED = "cancelled"
+
+    LIVE = (State.ASSIGNED, State.LOADED)
+
+    owner = models.CharField(max_length=64, blank=True, db_index=True, help_text="Blank for routine work.")
+    agv = models.ForeignKey(Agv, models.PROTECT, verbose_name="AGV")
+    pickup = models.ForeignKey(Station, models.PROTECT, related_name="+")
+    destination = models.ForeignKey(Station, models.PROTECT, related_name="+")
+    load_kg = amount()
+    speed_mps = models.FloatField(null=True, blank=True)
+    crossing_speed_mps = models.FloatField(null=True, blank=True)
+    urgency = models.SmallIntegerField()
+    state = models.CharField(max_length=16, choices=State, default=State.ASSIGNED, db_index=True)
+    created_at = models.DateTimeField(default=clock.now)
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["agv"], condition=models.Q(state__in=["assigned", "loaded"]), name="one_live_job_per_agv"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Job {self.pk}"
+
+    @property
+    def lessee(self) -> str:
+        return self.owner or f"routine job {self.pk}"
+
+
+class ControllerLease(models.Model):
+    """Which traffic controller may release track. Each takeover raises the epoch, which shuts the last one out."""
+
+    epoch = models.PositiveBigIntegerField(default=0)
+    expires_at = models.DateTimeField(default=clock.now)
+
+    def __str__(self) -> str:
+        return f"Epoch {self.epoch}"

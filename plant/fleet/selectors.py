@@ -1,0 +1,101 @@
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from plant.fleet.models import Agv, Hold, TransportJob
+from plant.fleet.traffic.model import DROP, PICK, Closure, Step, Stop, Vehicle
+from plant.floor.graph import Floor, Mover
+from plant.floor.models import Fence
+from plant.register.selectors import parameters
+from shopfloor.core import clock
+
+STATES = ("faulted", "held", "silent", "busy", "idle")
+
+
+class RouteLimits(NamedTuple):
+    """What the safety rules allow any vehicle, whatever its job."""
+
+    speed_mps: float
+    crossing_speed_mps: float
+    margin_m: float
+
+    def closures(self, fences: Sequence[Fence]) -> list[Closure]:
+        return [Closure(fence.place, fence.radius_m + self.margin_m) for fence in fences]
+
+
+@dataclass(frozen=True)
+class Unit:
+    """An AGV with all that bears on what it may do now."""
+
+    agv: Agv
+    job: TransportJob | None
+    holds: list[str]
+    silent: bool
+    stalled: bool
+    needs_charge: bool
+
+    @property
+    def faulted(self) -> bool:
+        return bool(self.agv.fault) or Hold.Cause.FAULT in self.holds
+
+    @property
+    def loaded(self) -> bool:
+        return self.job is not None and self.job.state == TransportJob.State.LOADED
+
+    @property
+    def must_halt(self) -> bool:
+        return bool(self.holds or self.agv.fault)
+
+    @property
+    def state(self) -> str:
+        conditions = (self.faulted, self.holds, self.silent, self.job, True)
+        return next(state for state, holds in zip(STATES, conditions, strict=True) if holds)
+
+    def mover(self, limits: RouteLimits) -> Mover:
+        job = self.job
+        speed = min(self.agv.top_speed_mps, limits.speed_mps, (job and job.speed_mps) or limits.speed_mps)
+        return Mover(speed, min(speed, limits.crossing_speed_mps, (job and job.crossing_speed_mps) or speed))
+
+    def vehicle(self, floor: Floor, limits: RouteLimits) -> Vehicle | None:
+        """As traffic control sees it; None if it is not on the map."""
+        agv, job = self.agv, self.job
+        if agv.node not in floor.index:
+            return None
+        path = tuple(Step(floor.index.get(node, -1), tick, handling) for node, tick, handling in agv.route)
+        released = agv.released
+        # A new layout may have taken the track from under an old route.
+        if not path or path[0].node != floor.index[agv.node] or not floor.can_drive([step.node for step in path]):
+            path, released = (Step(floor.index[agv.node], 0),), 1
+        stops = (Stop(PICK, job.pickup_id), Stop(DROP, job.destination_id))[self.loaded :] if job else ()
+        immobile = self.must_halt or self.silent or self.stalled
+        urgency = job.urgency if job else Vehicle.urgency
+        return Vehicle(agv.code, self.mover(limits), path, released, stops, urgency, self.needs_charge, immobile)
+
+
+def fleet() -> dict[str, Unit]:
+    now, limits = clock.now(), parameters()
+    jobs = {job.agv_id: job for job in TransportJob.objects.filter(state__in=TransportJob.LIVE)}
+    holds = defaultdict(list)
+    for code, cause in Hold.objects.filter(active=True).values_list("agv", "cause"):
+        holds[code].append(cause)
+
+    def later_than(moment: datetime, other: datetime, parameter: str) -> bool:
+        return moment > other + timedelta(seconds=limits[parameter])
+
+    return {
+        agv.code: Unit(
+            agv,
+            jobs.get(agv.code),
+            holds[agv.code],
+            silent=agv.seen_at is None or later_than(now, agv.seen_at, "agv_silent_seconds"),
+            stalled=bool(agv.seen_at and agv.due_at and later_than(agv.seen_at, agv.due_at, "agv_stall_seconds")),
+            needs_charge=(agv.battery_percent or 0) < limits["charge_below_percent"],
+        )
+        for agv in Agv.objects.all()
+    }
+
+
+def traffic(units: dict[str, Unit], floor: Floor, limits: RouteLimits) -> list[Vehicle]:
+    return [vehicle for unit in units.values() if (vehicle := unit.vehicle(floor, limits))]

@@ -1,0 +1,62 @@
+"""The floor as shapes for an SVG, in metres."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from statistics import fmean
+
+from plant.floor.graph import Floor
+from plant.floor.selectors import current_floor
+from plant.register.selectors import current_register, parameters
+from shopfloor.core.site import per_revision
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Label:
+    code: str
+    name: str
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Drawing:
+    width: float
+    height: float
+    square: float
+    terrain: dict[str, str]
+    """An SVG path for each kind of ground."""
+    stations: list[Label]
+
+
+@lru_cache(maxsize=10_000)
+def centre(place: str, floor: Floor) -> Point | None:
+    """A station may be drawn in several places, so this is the middle of the squares next to its first."""
+    members = floor.nodes_of(place)
+    if not members:
+        return None
+    first = min(members)
+    neighbours = floor.targets[floor.offsets[first] : floor.offsets[first + 1]].tolist()
+    nodes = [floor.nodes[node] for node in members & {first, *neighbours}]
+    return fmean(node.x for node in nodes), fmean(node.y for node in nodes)
+
+
+def squares(points: list[Point], side: float) -> str:
+    return "".join(f"M{x - side / 2:g} {y - side / 2:g}h{side:g}v{side:g}h-{side:g}z" for x, y in points)
+
+
+@per_revision
+def current_drawing() -> Drawing | None:
+    floor, side = current_floor(), parameters()["cell_size_m"]
+    if not floor.nodes:
+        return None
+    ground = defaultdict(list)
+    for node in floor.nodes:
+        ground[node.terrain.value].append((node.x, node.y))
+    stations = current_register().stations.values()
+    labels = [Label(station.code, station.name, *at) for station in stations if (at := centre(station.code, floor))]
+    width, height = floor.xy.max(axis=0) + side / 2
+    terrain = {kind: squares(points, side) for kind, points in ground.items()}
+    return Drawing(float(width), float(height), side, terrain, labels)

@@ -1,0 +1,87 @@
+"""Who is on duty, where they are and what they are qualified for."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from plant.people import shifts
+from plant.people.models import Absence, Certificate, Shift, Worker
+from plant.people.skills import INCLUDED
+from shopfloor.core.site import current_site, per_revision
+
+FOR_EVER = datetime(9999, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Card:
+    qualification: str
+    skills: tuple[str, ...]
+    issued_on: date | None
+    lapses_at: datetime
+
+
+@dataclass(frozen=True)
+class Member:
+    code: str
+    name: str
+    account: str | None
+    post: str
+    shift: Shift | None
+    cards: tuple[Card, ...]
+    absences: tuple[tuple[datetime, datetime], ...]
+    zone: ZoneInfo
+
+    def on_shift(self, at: datetime) -> bool:
+        shift = self.shift
+        return shift is not None and shifts.is_running(shift.starts, shift.ends, shift.days, at.astimezone(self.zone))
+
+    def absent(self, at: datetime) -> bool:
+        return any(starts <= at < ends for starts, ends in self.absences)
+
+    def on_duty(self, at: datetime) -> bool:
+        return self.on_shift(at) and not self.absent(at)
+
+    def issued_cards(self, at: datetime) -> list[Card]:
+        today = at.astimezone(self.zone).date()
+        return [card for card in self.cards if card.issued_on is None or card.issued_on <= today]
+
+    def valid_cards(self, at: datetime) -> list[Card]:
+        return [card for card in self.issued_cards(at) if at < card.lapses_at]
+
+    def has(self, skill: str, at: datetime) -> bool:
+        return any(skill in card.skills for card in self.valid_cards(at))
+
+
+@per_revision
+def roster() -> Mapping[str, Member]:
+    zone = current_site().zone
+    cards, absences = defaultdict(list), defaultdict(list)
+    columns = ("worker", "qualification", "qualification__counts_as", "issued_on", "expires_on")
+    for worker, qualification, skill, issued_on, expires_on in Certificate.objects.values_list(*columns):
+        expires = expires_on is not None and expires_on.year < FOR_EVER.year
+        lapses_at = datetime.combine(expires_on + timedelta(days=1), time(), zone) if expires else FOR_EVER
+        skills = (skill, *map(str, INCLUDED.get(skill, ()))) if skill else ()
+        cards[worker].append(Card(qualification, skills, issued_on, lapses_at))
+    for worker, starts_at, ends_at in Absence.objects.values_list("worker", "starts_at", "ends_at"):
+        absences[worker].append((starts_at, ends_at))
+    return {
+        row.code: Member(
+            row.code,
+            row.name,
+            row.account_id,
+            row.station_id or "",
+            row.shift if row.active else None,
+            tuple(cards[row.code]),
+            tuple(absences[row.code]),
+            zone,
+        )
+        for row in Worker.objects.select_related("shift")
+    }
+
+
+def whereabouts() -> dict[str, str]:
+    """Each worker's place: their post, unless they were last heard of elsewhere."""
+    away = Worker.objects.filter(place__gt="").order_by().values_list("code", "place")
+    return {code: member.post for code, member in roster().items()} | dict(away)

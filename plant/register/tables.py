@@ -1,0 +1,25 @@
+from pathlib import Path
+
+from plant.register.models import Machine, Parameter, Station, StoredSubstance, Substance, Zone
+from shopfloor.core.tabular.table import Table
+
+ZONES = Table("zones", Zone, ("code", "name", "autonomy"), filters=("autonomy",))
+STATIONS = Table("stations", Station, ("code", "name", "zone", "kind", "buffer_minutes"), filters=("zone", "kind"))
+MACHINES = Table("machines", Machine, ("code", "name", "station", "robot_cell"), filters=("station", "robot_cell"))
+SUBSTANCES = Table("substances", Substance, ("code", "name", "level"), filters=("level",))
+STORED_SUBSTANCES = Table(
+    "stored-substances",
+    StoredSubstance,
+    ("station", "substance"),
+    key=("station", "substance"),
+    filters=("station", "substance"),
+)
+PARAMETERS = Table(
+    "parameters",
+    Parameter,
+    ("code", "value", "meaning"),
+    starter=Path(__file__).with_name("parameters.csv"),
+    fixed_rows=True,
+)
+
+TABLES = (ZONES, STATIONS, MACHINES, SUBSTANCES, STORED_SUBSTANCES, PARAMETERS)

@@ -1,0 +1,24 @@
+import os
+from typing import Any
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shopfloor.settings")
+
+from a2wsgi import WSGIMiddleware
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.core.wsgi import get_wsgi_application
+from django.urls import path, re_path
+
+# Every view is synchronous. A fixed pool of threads keeps its database connections, where Django's own ASGI handler
+# would start a thread and connect for each request.
+views: Any = WSGIMiddleware(get_wsgi_application(), workers=8)  # type: ignore[arg-type]
+
+from shopfloor.core import live  # noqa: E402
+from shopfloor.core.body_limits import BodyLimits  # noqa: E402
+from shopfloor.core.sockets import LiveConsumer, no_such_socket  # noqa: E402
+
+sockets: list[Any] = [
+    path("ws/live/", LiveConsumer.as_asgi(group=live.CHANGES)),
+    path("ws/floor/", LiveConsumer.as_asgi(group=live.FLOOR)),
+    re_path("", no_such_socket),  # type: ignore[arg-type]
+]
+application = ProtocolTypeRouter({"http": BodyLimits(views), "websocket": URLRouter(sockets)})

@@ -1,0 +1,116 @@
+"""REST for whatever is declared as a table, and import and export for whatever is an exchange."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from shopfloor.core.api.resource import Endpoint, Resource, serializer_for
+from shopfloor.core.api.strict import StrictSerializer, validated
+from shopfloor.core.database import Lock
+from shopfloor.core.errors import Refusal
+from shopfloor.core.tabular.downloads import download
+from shopfloor.core.tabular.exchange import Exchange, import_file
+from shopfloor.core.tabular.sheets import CONTENT_TYPES
+from shopfloor.core.tabular.table import Table
+from shopfloor.core.writes import write
+
+
+class UploadSerializer(StrictSerializer):
+    file = serializers.FileField(help_text="CSV or XLSX.")
+    dry_run = serializers.BooleanField(default=False)
+
+
+class ImportResultSerializer(serializers.Serializer):
+    dry_run = serializers.BooleanField()
+    added = serializers.IntegerField()
+    changed = serializers.IntegerField()
+    unchanged = serializers.IntegerField()
+    ignored_columns = serializers.ListField(child=serializers.CharField())
+
+
+class ExchangeEndpoint(Endpoint):
+    exchange: ClassVar[Exchange]
+    query_options = {"export": ["format"]}
+
+    def permission_for(self, action: str) -> str | None:
+        verb = {"export": "view", "import_": "change"}.get(action)
+        return self.exchange.permission(verb) if verb else super().permission_for(action)
+
+    @extend_schema(
+        parameters=[OpenApiParameter("format", enum=list(CONTENT_TYPES), default="csv")],
+        responses={(200, content_type): OpenApiTypes.BINARY for content_type in CONTENT_TYPES.values()},
+    )
+    @action(["GET"], detail=False)
+    def export(self, request: Request) -> HttpResponse:
+        return download(self.user, self.exchange, request.query_params.get("format", "csv"))
+
+    @extend_schema(request=UploadSerializer, responses=ImportResultSerializer)
+    @action(["POST"], detail=False, url_path="import", parser_classes=[MultiPartParser])
+    def import_(self, request: Request) -> Response:
+        upload = validated(UploadSerializer, request.data)
+        changes = import_file(self.user, self.exchange, upload["file"].read(), dry_run=upload["dry_run"])
+        return Response({"dry_run": upload["dry_run"], **changes.summary()})
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force or self.action == "export")
+
+
+class TableResource(ExchangeEndpoint, Resource):
+    exchange: ClassVar[Table]
+    ordering = "pk"
+
+    def __init_subclass__(cls, table: Table, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        cls.exchange = table
+        cls.queryset = table.model._default_manager.all()
+        address = table.model._meta.pk.name
+        cls.lookup_field = address
+        version = {"version": serializers.IntegerField(read_only=True)} if table.versioned else {}
+        cls.serializer_class = cls.serializer_class or serializer_for(table.model, address, *table.columns, **version)
+        cls.filterset_fields = table.filters  # type: ignore[attr-defined]
+
+    def permission_for(self, action: str) -> str | None:
+        verb = {"create": "add", "update": "change", "partial_update": "change", "destroy": "delete"}.get(action)
+        return self.exchange.permission(verb) if verb else super().permission_for(action)
+
+    def etag(self, row: Any, data: Mapping[str, Any]) -> str:
+        # Of the columns alone, so that a vehicle's moving does not make an edit of it stale.
+        return super().etag(row, self.exchange.values(row))
+
+    def create(self, request: Request) -> Response:
+        row = self.exchange.model(**validated(self.get_serializer_class(), request.data))
+        self.exchange.save(self.user, row)
+        return self.show(row, 201)
+
+    def update(self, request: Request, *, partial: bool = False, **kwargs: Any) -> Response:
+        with write(Lock.REGISTER):
+            row = self.get_unchanged_object()
+            serializer = self.get_serializer(row, data=request.data, partial=partial)
+            serializer.is_valid(raise_exception=True)
+            if serializer.validated_data.get("code", row.pk) != row.pk:
+                raise Refusal("A code cannot be changed.", "code")
+            for name, value in serializer.validated_data.items():
+                setattr(row, name, value)
+            self.exchange.save(self.user, row)
+        return self.show(row)
+
+    def partial_update(self, request: Request, **kwargs: Any) -> Response:
+        return self.update(request, partial=True)
+
+    def destroy(self, request: Request, **kwargs: Any) -> Response:
+        with write(Lock.REGISTER):
+            self.exchange.delete(self.user, self.get_unchanged_object())
+        return Response(status=204)
+
+
+def table_resource(table: Table) -> type[TableResource]:
+    """The resource of a table that has nothing to add."""
+    return type(f"{table.model.__name__}Resource", (TableResource,), {}, table=table)

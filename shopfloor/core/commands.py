@@ -1,0 +1,40 @@
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError
+
+from shopfloor.core.errors import Refusal, TooLarge
+
+
+class PlantCommand(BaseCommand):
+    """A command that works on an up-to-date database, and turns a refusal into one clear line."""
+
+    requires_system_checks = []
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            return super().execute(*args, **options)
+        except (Refusal, OSError) as error:
+            raise CommandError(error) from None
+        except OperationalError as error:
+            raise CommandError(f"The database did not answer: {str(error).splitlines()[0]}") from None
+
+    def print_json(self, value: Any) -> None:
+        self.stdout.write(json.dumps(value, indent=2, default=str))
+
+    def say(self, progress: str) -> None:
+        self.stderr.write(progress, style_func=str)
+
+
+def read_file(name: str) -> bytes:
+    """A file's contents, or standard input's for `-`."""
+    with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+        data = file.read(settings.MAX_UPLOAD_BYTES + 1)
+    if len(data) > settings.MAX_UPLOAD_BYTES:
+        raise TooLarge(f"{name} is larger than {settings.MAX_UPLOAD_BYTES >> 20} MB.")
+    return data

@@ -1,0 +1,28 @@
+"""Where the admin's pages are, and which of them to offer."""
+
+from django.contrib import admin
+from django.contrib.admin.utils import quote
+from django.db.models import Model
+from django.http import HttpRequest
+from django.urls import reverse
+
+from shopfloor.core.models import User
+
+
+def admin_url(row: Model, view: str = "change") -> str:
+    return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_{view}", args=[quote(row.pk)])
+
+
+def buttons(user: User, row: Model) -> list[dict[str, str]]:
+    """The operations that this user may try on this row now."""
+    operations = getattr(admin.site.get_model_admin(type(row)), "operations", ())
+    return [
+        {"label": operation.label, "url": admin_url(row, operation.name)}
+        for operation in operations
+        if user.has_perm(operation.permission) and operation.offered(row)
+    ]
+
+
+def is_fragment(request: HttpRequest) -> bool:
+    """Whether an open page is asking for its live parts again."""
+    return "X-Fragment" in request.headers

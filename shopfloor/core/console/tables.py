@@ -1,0 +1,102 @@
+"""The admin side of tables and exchanges."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern
+from unfold.admin import ModelAdmin
+
+from shopfloor.core.console.pages import EditingAdmin, ServiceAdmin, attempt, demand, form_of, page, user_of
+from shopfloor.core.tabular.downloads import download
+from shopfloor.core.tabular.exchange import BadFile, Exchange, Problem, import_file
+from shopfloor.core.tabular.sheets import CONTENT_TYPES
+from shopfloor.core.tabular.table import Table
+
+_UPLOAD = {
+    "file": forms.FileField(label="CSV or XLSX file"),
+    "dry_run": forms.BooleanField(label="Only check it; change nothing", required=False),
+}
+
+
+class ExchangeAdmin(ServiceAdmin):
+    exchange: Exchange
+
+    def get_urls(self) -> list[URLPattern]:
+        exports = [self.route(f"export.{kind}", kind, self.export, file_format=kind) for kind in CONTENT_TYPES]
+        return [self.route("import/", "import", self.import_), *exports, *super().get_urls()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        tools = [{"label": f"Export {kind.upper()}", "url": f"export.{kind}"} for kind in CONTENT_TYPES]
+        if request.user.has_perm(self.exchange.permission("change")):
+            tools.insert(0, {"label": "Import", "url": "import/"})
+        return super().changelist_view(request, {"tools": tools, **(extra_context or {})})
+
+    def export(self, request: HttpRequest, file_format: str) -> HttpResponse:
+        demand(request, self.exchange.permission("view"))
+        return download(user_of(request), self.exchange, file_format)
+
+    def import_(self, request: HttpRequest) -> HttpResponse:
+        demand(request, self.exchange.permission("change"))
+        form = form_of(_UPLOAD, request)
+        problems: list[Problem] = []
+
+        def load() -> None:
+            dry_run = form.cleaned_data["dry_run"]
+            try:
+                changes = import_file(
+                    user_of(request), self.exchange, form.cleaned_data["file"].read(), dry_run=dry_run
+                )
+            except BadFile as bad:
+                problems.extend(bad.problems)
+                raise
+            messages.success(request, f"The file is good. It would give: {changes}" if dry_run else str(changes))
+
+        if attempt(form, load):
+            return redirect("." if form.cleaned_data["dry_run"] else "..")
+        columns = getattr(self.exchange, "fields", {}).values()
+        title = f"Import {self.exchange.name}"
+        return page(request, "console/import.html", title, form=form, problems=problems, columns=columns, back="..")
+
+
+class TableAdmin(ExchangeAdmin, EditingAdmin):
+    exchange: Table
+    live_columns: tuple[str, ...] = ()
+    """Shown beside the table's columns, and not edited."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        table = self.exchange
+        self.fields = (*table.columns, *self.live_columns)
+        self.list_display = (*table.columns[:7], *self.live_columns)
+        self.list_filter = [name for name in table.filters if not table.fields[name].is_relation]
+        self.search_fields = [
+            f"{name}__pk" if field.is_relation else name
+            for name, field in table.fields.items()
+            if name in (*table.key, "name")
+        ]
+        self.list_select_related = [name for name, field in table.fields.items() if field.is_relation]
+        self.ordering = table.key
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return not self.exchange.fixed_rows and super().has_add_permission(request)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return not self.exchange.fixed_rows and ModelAdmin.has_delete_permission(self, request, obj)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        return (*self.live_columns, "code") if obj and "code" in self.exchange.key else self.live_columns
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        self.exchange.save(user_of(request), obj)
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        self.exchange.delete(user_of(request), obj)
+
+
+def register_tables(*tables: Table) -> None:
+    """Give an admin page to tables that have nothing to add to it."""
+    for table in tables:
+        admin.site.register(table.model, type(f"{table.model.__name__}Admin", (TableAdmin,), {"exchange": table}))

@@ -1,0 +1,10 @@
+from shopfloor.core import clock
+from shopfloor.core.models import StoredAnswer
+from shopfloor.core.queue import job
+
+KEEP_ANSWERS_SECONDS = 24 * 3600
+
+
+@job("core.forget_answers", every=3600)
+def forget_answers() -> None:
+    StoredAnswer.objects.filter(created_at__lt=clock.after(-KEEP_ANSWERS_SECONDS)).delete()

@@ -1,0 +1,30 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from shopfloor.core.actors import SHELL
+from shopfloor.core.commands import PlantCommand, read_file
+from shopfloor.core.tabular.exchange import EXCHANGES, BadFile, exchange_named, import_file
+
+
+class Command(PlantCommand):
+    help = "Add and update a table's rows from a CSV or XLSX file: all of them, or none."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("kind", help=", ".join(EXCHANGES))
+        parser.add_argument("file")
+        parser.add_argument("--dry-run", action="store_true", help="check the file and change nothing")
+        parser.add_argument("--json", action="store_true")
+
+    def handle(self, *args: Any, kind: str, file: str, dry_run: bool, json: bool, **options: Any) -> None:
+        try:
+            changes = import_file(SHELL, exchange_named(kind), read_file(file), dry_run=dry_run)
+        except BadFile as bad:
+            if json:
+                self.print_json({"detail": bad.message, **bad.details})
+            for problem in bad.problems:
+                self.say(str(problem))
+            raise
+        if json:
+            self.print_json({"dry_run": dry_run, **changes.summary()})
+        else:
+            self.stdout.write(f"Dry run: {changes}" if dry_run else str(changes))

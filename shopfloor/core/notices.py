@@ -1,0 +1,46 @@
+from collections.abc import Iterable
+
+from django.db.models import Q, QuerySet
+
+from shopfloor.core import clock
+from shopfloor.core.actors import Actor
+from shopfloor.core.errors import Forbidden
+from shopfloor.core.models import Notice, User
+from shopfloor.core.writes import record, write
+
+
+def send(
+    actor: Actor, kind: str, subject: str, text: str, *, roles: Iterable[str] = (), workers: Iterable[str] = ()
+) -> None:
+    """Tell each recipient once, however often the same cause repeats before they confirm."""
+    recipients = [(str(role), "") for role in roles] + [("", worker) for worker in workers]
+    if not recipients:
+        return
+    with write():
+        told = set(Notice.objects.filter(kind=kind, subject=subject, confirmed_at=None).values_list("role", "worker"))
+        if new := [recipient for recipient in recipients if recipient not in told]:
+            Notice.objects.bulk_create(
+                Notice(kind=kind, subject=subject, text=text[:500], role=role, worker=worker) for role, worker in new
+            )
+            record(actor, "notice.sent", subject, kind=kind, to=[role or worker for role, worker in new])
+
+
+def withdraw(subject: str, *kinds: str) -> None:
+    """Drop calls that no longer need an answer. The journal keeps that they were made."""
+    Notice.objects.filter(subject=subject, kind__in=kinds, confirmed_at=None).delete()
+
+
+def addressed_to(user: User) -> QuerySet[Notice]:
+    to_me = Q(role__in=user.roles)
+    if worker := getattr(user, "worker", None):
+        to_me |= Q(worker=worker.code)
+    return Notice.objects.filter(to_me)
+
+
+def confirm(actor: Actor, notice: Notice) -> None:
+    mine = not isinstance(actor, User) or addressed_to(actor).filter(pk=notice.pk).exists()
+    if not mine and not (notice.worker and actor.has_perm("people.work_for_others")):
+        raise Forbidden("This notice is for someone else.")
+    with write():
+        if Notice.objects.filter(pk=notice.pk, confirmed_at=None).update(confirmed_at=clock.now()):
+            record(actor, "notice.confirmed", notice.subject, kind=notice.kind, to=notice.role or notice.worker)

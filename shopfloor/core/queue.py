@@ -1,0 +1,86 @@
+"""Jobs are rows, written with the change that needs them. Celery is only told to look."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.module_loading import import_string
+
+from shopfloor.core import clock
+from shopfloor.core.models import Job
+
+CLAIM_SECONDS = 15
+LONGEST_BACKOFF_SECONDS = 300
+
+logger = logging.getLogger(__name__)
+
+Handler = TypeVar("Handler", bound=Callable[..., None])
+
+
+@dataclass(frozen=True)
+class _Kind:
+    run: Callable[..., None]
+    every: float | None
+
+
+_kinds: dict[str, _Kind] = {}
+
+
+def job(name: str, *, every: float | None = None) -> Callable[[Handler], Handler]:
+    """Name a job's handler. It must be safe to run twice, since a claim can expire while it runs."""
+
+    def register(handler: Handler) -> Handler:
+        _kinds[name] = _Kind(handler, every)
+        return handler
+
+    return register
+
+
+def enqueue(name: str, *, priority: int = 0, **arguments: Any) -> None:
+    Job.objects.create(name=name, arguments=arguments, priority=priority, due_at=clock.now())
+    transaction.on_commit(hint)
+
+
+def hint() -> None:
+    if not settings.JOB_HINTS:
+        return
+    try:
+        import_string(settings.JOB_HINTS).send_task("shopfloor.work", retry=False, ignore_result=True)
+    except Exception as error:
+        logger.warning("Celery was not told of a job; the sweep will find it: %s", error)
+
+
+def schedule_recurring() -> None:
+    rows = [Job(name=name, due_at=clock.now(), priority=-1, recurring=True) for name, k in _kinds.items() if k.every]
+    Job.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def release_claims() -> None:
+    """For a process that knows it is the only one: whoever held a claim is dead."""
+    Job.objects.update(due_at=clock.now())
+
+
+def drain() -> None:
+    """Run due jobs, most urgent first, until there are none."""
+    while due := Job.objects.filter(due_at__lte=clock.now()).order_by("-priority", "id").first():
+        this_attempt = Job.objects.filter(pk=due.pk, attempts=due.attempts, due_at=due.due_at)
+        if this_attempt.update(attempts=due.attempts + 1, due_at=clock.after(CLAIM_SECONDS)):
+            _run(due)
+
+
+def _run(claimed: Job) -> None:
+    row = Job.objects.filter(pk=claimed.pk)
+    try:
+        kind = _kinds[claimed.name]
+        kind.run(**claimed.arguments)
+    except Exception as error:
+        logger.exception("Job %s %s failed", claimed.name, claimed.arguments)
+        row.update(error=repr(error), due_at=clock.after(min(2**claimed.attempts, LONGEST_BACKOFF_SECONDS)))
+        return
+    if kind.every:
+        row.update(attempts=0, error="", due_at=clock.after(kind.every))
+    else:
+        row.delete()

@@ -1,0 +1,77 @@
+"""The plant's own details, and the revision by which everything read from its tables is cached."""
+
+import secrets
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import Any, TypeVar
+
+from django.core.exceptions import ValidationError
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from shopfloor.core.actors import Actor, require
+from shopfloor.core.database import Lock
+from shopfloor.core.errors import Refusal
+from shopfloor.core.models import Site
+from shopfloor.core.writes import record, write
+
+T = TypeVar("T")
+
+
+def revision() -> str:
+    # Asked many times for each plan; going round the ORM makes it ten times cheaper.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT revision FROM core_site")
+        return cursor.fetchone()[0]
+
+
+def revise() -> None:
+    # Random and not counted, so that a rolled-back revision is never reused for other contents.
+    Site.objects.update(revision=secrets.token_hex(16))
+
+
+def per_revision(read: Callable[[], T]) -> Callable[[], T]:
+    """Cache what `read` takes from the plant's tables until any of them is edited. Callers must not change it."""
+    cached = lru_cache(maxsize=2)(lambda revision: read())
+    return wraps(read)(lambda: cached(revision()))
+
+
+@per_revision
+def current_site() -> Site:
+    return Site.objects.get()
+
+
+def validate(instance: Any) -> None:
+    try:
+        instance.full_clean()
+    except ValidationError as error:
+        field, messages = next(iter(error.message_dict.items()))
+        raise Refusal(" ".join(messages), "" if field == "__all__" else field) from None
+
+
+def change_site(actor: Actor, **details: Any) -> Site:
+    require(actor, "core.change_site")
+    with write(Lock.REGISTER):
+        site = Site.objects.get()
+        for name, value in details.items():
+            setattr(site, name, value)
+        validate(site)
+        site.save()
+        revise()
+        record(actor, "plant.changed", "plant", **details)
+    return site
+
+
+def plant_time(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Middleware: show and read times in the plant's zone."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path.endswith("/health/") and not request.path.startswith(
+            "/admin/"
+        ):  # It has to answer when the database does not.
+            return get_response(request)
+        with timezone.override(current_site().zone):
+            return get_response(request)
+
+    return middleware

@@ -1,0 +1,81 @@
+// Keeps open pages up to date. The socket only says that something changed; the page itself is fetched again.
+"use strict";
+
+/** Opens a socket and keeps it open. `onState` hears whether it is connected. */
+function keepListening(path, onMessage, onState) {
+  const socket = new WebSocket(`${location.protocol.replace("http", "ws")}//${location.host}${path}`);
+  let silence;
+  const expectWithin = (seconds) => {
+    clearTimeout(silence);
+    silence = setTimeout(lost, seconds * 1000);
+  };
+  function lost() {
+    clearTimeout(silence);
+    socket.onclose = socket.onmessage = null;
+    socket.close();
+    onState(false);
+    setTimeout(() => keepListening(path, onMessage, onState), 1000 + Math.random() * 1000);
+  }
+  socket.onopen = () => onState(true);
+  socket.onclose = lost;
+  socket.onmessage = (event) => {
+    // The server sends a heartbeat every 10 s. A dead network closes nothing, so silence has to count as lost.
+    expectWithin(25);
+    onMessage(JSON.parse(event.data));
+  };
+  expectWithin(25);
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  const LIVE = "[data-live], #result_list";
+  if (!document.querySelector(LIVE)) return;
+  const isList = Boolean(document.querySelector("#result_list"));
+  const restMs = isList ? 1000 : 50;
+  let fetching = false;
+  let wanted = false;
+
+  function swap(region, fresh) {
+    const version = region.dataset.version;
+    if (version === undefined ? region.innerHTML === fresh.innerHTML : version === fresh.dataset.version) return;
+    const focused = region.contains(document.activeElement) && document.activeElement.getAttribute("href");
+    region.replaceWith(fresh);
+    if (focused) [...fresh.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus();
+  }
+
+  async function refresh() {
+    wanted = true;
+    if (fetching) return;
+    fetching = true;
+    while (wanted) {
+      wanted = false;
+      try {
+        const response = await fetch(location.href, { headers: { "X-Fragment": "1" } });
+        if (response.redirected) return location.reload();
+        const page = new DOMParser().parseFromString(await response.text(), "text/html");
+        for (const region of document.querySelectorAll(LIVE)) {
+          const fresh = page.getElementById(region.id);
+          if (fresh) swap(region, fresh);
+        }
+        document.dispatchEvent(new Event("refreshed"));
+      } catch {
+        // The socket has gone too, and says so. The page is fetched again when it is back.
+      }
+      await new Promise((resume) => setTimeout(resume, restMs));
+    }
+    fetching = false;
+  }
+
+  const banner = Object.assign(document.createElement("div"), { className: "sf-offline", role: "alert", hidden: true });
+  document.body.append(banner);
+
+  function onState(connected) {
+    if (!connected && banner.hidden) {
+      banner.textContent = `Not connected. This page is as it was at ${new Date().toLocaleTimeString()}.`;
+    }
+    banner.hidden = connected;
+    document.documentElement.dataset.connected = connected;
+    if (connected) refresh();
+  }
+
+  keepListening("/ws/live/", (message) => message.type !== "incident" && refresh(), onState);
+});

@@ -1,0 +1,139 @@
+"""CSV and XLSX files as rows of cells."""
+
+import csv
+import io
+import json
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from itertools import islice
+from typing import Any
+
+from shopfloor.core.errors import Refusal, TooLarge
+
+MAX_ROWS = 200_000
+MAX_COLUMNS = 1_000
+MAX_CELLS = 5_000_000
+MAX_UNPACKED_BYTES = 256 * 1024 * 1024
+HEAD_ROWS = 30
+
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+# A leading apostrophe keeps a spreadsheet from running text as a formula. Reading takes one off again.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+Cell = str | int | float | bool | date | datetime | time | None
+Row = list[Cell]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: list[Row]
+    point_is_decimal: bool
+    """Whether 1.500 can be trusted to mean one and a half; not so in a file separated by semicolons."""
+
+
+def read(data: bytes, recognised: Callable[[Row], int]) -> Sheet:
+    """Of a file's possible readings (separators, worksheets), take the one with the best `recognised` row."""
+    readings = _worksheets(data) if data.startswith(b"PK\x03\x04") else _separations(data)
+    try:
+        scores = {name: max(map(recognised, islice(rows(), HEAD_ROWS)), default=0) for name, rows in readings.items()}
+        best = max(scores, key=scores.__getitem__)
+        return Sheet(_bounded(readings[best]()), point_is_decimal=best != ";")
+    except (csv.Error, SyntaxError, ValueError, KeyError, zipfile.BadZipFile) as error:
+        raise Refusal(f"The file is damaged: {error}.", "file") from None
+
+
+def write(rows: Iterable[Sequence[Cell]], file_format: str) -> bytes:
+    return _write_xlsx(rows) if file_format == "xlsx" else _write_csv(rows)
+
+
+def _separations(data: bytes) -> dict[str, Callable[[], Iterator[Row]]]:
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Refusal("This is an old or encrypted Excel file. Save it as XLSX or CSV UTF-8.", "file")
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Refusal(f"Line {line} is not UTF-8 text. Save the file as XLSX or CSV UTF-8.", "file") from None
+
+    def separated_by(mark: str) -> Callable[[], Iterator[Row]]:
+        def rows() -> Iterator[Row]:
+            for row in csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True):
+                yield [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in row]
+
+        return rows
+
+    return {mark: separated_by(mark) for mark in ",;\t|"}
+
+
+def _worksheets(data: bytes) -> dict[str, Callable[[], Iterator[Row]]]:
+    import openpyxl
+
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
+            raise TooLarge(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB.", "file")
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError):
+        raise Refusal("This is not a readable XLSX workbook.", "file") from None
+
+    def rows_of(sheet: Any) -> Callable[[], Iterator[Row]]:
+        sheet.reset_dimensions()
+        return lambda: ([_shown(cell) for cell in row] for row in sheet.iter_rows())
+
+    return {f"sheet {sheet.title}": rows_of(sheet) for sheet in book.worksheets}
+
+
+def _shown(cell: Any) -> Cell:
+    """A code such as 007 is often stored as the number 7 with the format 000."""
+    if type(cell.value) is int and re.fullmatch("00+", cell.number_format or ""):
+        return str(cell.value).zfill(len(cell.number_format))
+    return cell.value
+
+
+def _bounded(rows: Iterator[Row]) -> list[Row]:
+    kept: list[Row] = []
+    cells = 0
+    for row in rows:
+        trimmed = [cell.strip() or None if isinstance(cell, str) else cell for cell in row]
+        while trimmed and trimmed[-1] is None:
+            trimmed.pop()
+        kept.append(trimmed)
+        cells += len(row)
+        if (trimmed and len(kept) > MAX_ROWS) or len(trimmed) > MAX_COLUMNS or cells + len(kept) > MAX_CELLS:
+            raise TooLarge(f"A file may have {MAX_ROWS} rows, {MAX_COLUMNS} columns and {MAX_CELLS} cells.", "file")
+    return kept
+
+
+def _write_csv(rows: Iterable[Sequence[Cell]]) -> bytes:
+    out = io.StringIO()
+    csv.writer(out).writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row] for row in rows
+    )
+    return out.getvalue().encode()
+
+
+def _write_xlsx(rows: Iterable[Sequence[Cell]]) -> bytes:
+    import openpyxl
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+
+    def as_text(value: str) -> Any:
+        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+        cell.data_type = "s"
+        return cell
+
+    for row in rows:
+        sheet.append([as_text(cell) if isinstance(cell, str) else cell for cell in row])
+    out = io.BytesIO()
+    book.save(out)
+    return out.getvalue()

@@ -1,0 +1,80 @@
+"""The shape of every write: one transaction, its lock first, its journal entries last, its news after commit."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+
+from shopfloor.core import clock, database, journal, live
+from shopfloor.core.actors import Actor
+from shopfloor.core.database import Lock
+
+MOST_CHANGES_ANNOUNCED = 50
+
+
+@dataclass
+class _Unit:
+    lock: Lock
+    drafts: list[journal.Draft] = field(default_factory=list)
+    news: dict[str, Callable[[], dict[str, Any]]] = field(default_factory=dict)
+
+
+_current: ContextVar[_Unit | None] = ContextVar("write", default=None)
+
+
+@contextmanager
+def write(lock: Lock = Lock.FLOOR) -> Iterator[None]:
+    """Open a write, or join the one that is open: services that call each other commit together or not at all."""
+    if unit := _current.get():
+        if lock < unit.lock:
+            raise RuntimeError(f"{lock.name} must be taken before {unit.lock.name}.")
+        if lock > unit.lock:
+            database.take(lock)
+            unit.lock = lock
+        yield
+        return
+
+    unit = _Unit(lock)
+    token = _current.set(unit)
+    try:
+        with transaction.atomic():
+            database.take(lock)
+            yield
+            _finish(unit)
+    finally:
+        _current.reset(token)
+
+
+def record(actor: Actor, action: str, subject: str, *, text: Mapping[str, str] | None = None, **data: Any) -> None:
+    """Journal a change. Free text goes in `text`, of which only salted hashes are kept."""
+    written = {name: value for name, value in (text or {}).items() if value}
+    _open_unit().drafts.append(journal.Draft(clock.now(), actor.username, action, subject, data, written))
+
+
+def announce(key: str, message: Callable[[], dict[str, Any]]) -> None:
+    """Push a message to open pages after commit: one for each key, worded when the write is complete."""
+    _open_unit().news[key] = message
+
+
+def _open_unit() -> _Unit:
+    unit = _current.get()
+    if unit is None:
+        raise RuntimeError("This must run inside write().")
+    return unit
+
+
+def _finish(unit: _Unit) -> None:
+    messages = [message() for message in unit.news.values()]
+    if unit.drafts:
+        journal.append(unit.drafts)
+    # Every role may open the socket, but not every role may know of accounts.
+    public = [draft for draft in unit.drafts if not draft.action.startswith(("account.", "token."))]
+    if public:
+        changes = [{"action": draft.action, "subject": draft.subject} for draft in public[:MOST_CHANGES_ANNOUNCED]]
+        messages.append({"type": "changes", "changes": changes})
+    if messages:
+        transaction.on_commit(partial(live.publish, live.CHANGES, *messages))

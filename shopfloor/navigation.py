@@ -1,0 +1,80 @@
+"""The admin's sidebar and header."""
+
+from typing import Any
+
+from django.apps import apps
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.text import capfirst
+
+from shopfloor.core.site import current_site
+
+SECTIONS = {
+    "Respond": {
+        "incidents.incident": "report",
+        "incidents.approval": "approval",
+        "floor.fence": "fence",
+        "people.task": "assignment",
+        "lockout.permit": "lock",
+        "fleet.hold": "front_hand",
+        "production.unithold": "inventory",
+        "fleet.transportjob": "route",
+        "core.notice": "notifications",
+    },
+    "People": {
+        "people.worker": "engineering",
+        "people.certificate": "badge",
+        "people.qualification": "school",
+        "people.shift": "schedule",
+        "people.absence": "event_busy",
+    },
+    "Plant": {
+        "register.zone": "grid_view",
+        "register.station": "location_on",
+        "register.machine": "precision_manufacturing",
+        "condition.sensor": "sensors",
+        "fleet.agv": "forklift",
+        "floor.layout": "map",
+        "register.substance": "science",
+        "register.storedsubstance": "oil_barrel",
+    },
+    "Policy": {
+        "incidents.rule": "rule",
+        "incidents.clause": "gavel",
+        "incidents.playbook": "menu_book",
+        "register.parameter": "tune",
+    },
+    "System": {
+        "core.site": "factory",
+        "core.user": "person",
+        "core.token": "key",
+        "core.entry": "history",
+        "core.job": "pending_actions",
+    },
+}
+"""Each model with its icon."""
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    sections: list[dict[str, Any]] = [{"items": [{"title": "Now", "icon": "home", "link": reverse("admin:index")}]}]
+    for title, icons in SECTIONS.items():
+        options = [(apps.get_model(label)._meta, icon) for label, icon in icons.items()]
+        items = [
+            {
+                "title": capfirst(model.verbose_name_plural),
+                "icon": icon,
+                "link": reverse(f"admin:{model.app_label}_{model.model_name}_changelist"),
+            }
+            for model, icon in options
+            if request.user.has_perm(f"{model.app_label}.view_{model.model_name}")
+        ]
+        sections.append({"title": title, "items": items, "collapsible": title != "Respond"})
+    return sections
+
+
+def plant_name(request: HttpRequest) -> str:
+    return current_site().name
+
+
+def simulated_label(request: HttpRequest) -> list[str] | None:
+    return ["Simulated plant", "warning"] if current_site().simulated else None

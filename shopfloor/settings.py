@@ -1,0 +1,213 @@
+"""One settings module for both ways to run. The environment variables are listed in docs/operations.md."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import environ
+from platformdirs import user_data_dir
+
+from shopfloor.core.secret_files import kept_secret
+
+env = environ.Env()
+
+HOME = Path(env.str("SHOPFLOOR_HOME", "") or user_data_dir("shopfloor")).expanduser().absolute()
+HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+THROWAWAY = env.bool("SHOPFLOOR_THROWAWAY", False)
+REDIS_URL = env.str("REDIS_URL", "")
+
+DEBUG = False
+SECRET_KEY = env.str("SHOPFLOOR_SECRET_KEY", "") or kept_secret(HOME / "secret-key", 48)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SHOPFLOOR_HOSTS", default=[])]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = env.bool("SHOPFLOOR_HTTPS", False)
+SESSION_COOKIE_AGE = 12 * 3600
+
+INSTALLED_APPS = [
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "axes",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "shopfloor",
+    "shopfloor.core",
+    "plant.register",
+    "plant.floor",
+    "plant.leases",
+    "plant.people",
+    "plant.fleet",
+    "plant.condition",
+    "plant.lockout",
+    "plant.production",
+    "incidents",
+    "agents",
+    "lab",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "shopfloor.core.site.plant_time",
+    "axes.middleware.AxesMiddleware",
+]
+
+ROOT_URLCONF = "shopfloor.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [Path(__file__).parent.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["shopfloor.core.templatetags.console"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+database: dict[str, Any]
+if database_url := env.str("DATABASE_URL", ""):
+    database = env.db_url_config(database_url) | {"CONN_HEALTH_CHECKS": True}
+else:
+    database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": HOME / "shopfloor.sqlite3",
+        "OPTIONS": {
+            # Writers queue for the lock up front, so none fails half way with "database is locked".
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            "init_command": f"PRAGMA journal_mode=WAL; PRAGMA synchronous={'OFF' if THROWAWAY else 'FULL'}",
+        },
+    }
+DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+DATETIME_FORMAT = "j M Y, H:i"
+DATE_FORMAT = "j M Y"
+TIME_FORMAT = "H:i"
+
+AUTH_USER_MODEL = "core.User"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+# By pair, so that a stranger cannot lock an officer out and one typist cannot lock out a shared tablet.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_ENABLE_ADMIN = False
+
+MAX_BODY_BYTES = 1024 * 1024
+MAX_UPLOAD_BYTES = 32 * 1024 * 1024
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "shopfloor.core.api.access.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["shopfloor.core.api.access.DeclaredPermission"],
+    "DEFAULT_PARSER_CLASSES": ["shopfloor.core.api.strict.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["shopfloor.core.api.filters.FilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "shopfloor.core.api.pages.CursorPages",
+    "DEFAULT_SCHEMA_CLASS": "shopfloor.core.api.schema.ConventionsSchema",
+    "EXCEPTION_HANDLER": "shopfloor.core.api.problems.handle",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Shopfloor",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    # Many resources have a `state` or a `kind`; inline, their choices need no invented names.
+    "POSTPROCESSING_HOOKS": [],
+}
+
+# The Celery app that is told when a job is queued. A throwaway plant runs its jobs itself.
+JOB_HINTS = "" if THROWAWAY else "shopfloor.celery.app"
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"max_retries": 0, "socket_connect_timeout": 1} if REDIS_URL else {"polling_interval": 0.005}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if REDIS_URL else 0
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_DB_REUSE_MAX = 100_000
+CELERY_BEAT_SCHEDULE = {"sweep": {"task": "shopfloor.work", "schedule": 1.0, "options": {"expires": 5}}}
+CELERY_BEAT_SCHEDULE_FILENAME = str(HOME / "beat-schedule")
+
+CHANNEL_LAYERS = {
+    "default": (
+        {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
+        if REDIS_URL
+        else {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 1000}}
+    )
+}
+
+# Takes a report that has a `simulate` member. Named here because `incidents` may not import `lab`.
+SIMULATED_REPORT = "lab.staging.report_staged"
+
+UNFOLD = {
+    "SITE_TITLE": "Shopfloor",
+    "SITE_HEADER": "Shopfloor",
+    "SITE_SUBHEADER": "shopfloor.navigation.plant_name",
+    "SITE_SYMBOL": "factory",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/shopfloor/icon.svg"}],
+    "SHOW_HISTORY": False,
+    "ENVIRONMENT": "shopfloor.navigation.simulated_label",
+    "STYLES": ["/static/shopfloor/console.css"],
+    "SCRIPTS": ["/static/shopfloor/live.js"],
+    "SIDEBAR": {"navigation": "shopfloor.navigation.sidebar"},
+    "COLORS": {
+        "primary": {
+            "50": "#eff6ff",
+            "100": "#dbeafe",
+            "200": "#bfdbfe",
+            "300": "#93c5fd",
+            "400": "#60a5fa",
+            "500": "#3b82f6",
+            "600": "#2563eb",
+            "700": "#1d4ed8",
+            "800": "#1e40af",
+            "900": "#1e3a8a",
+            "950": "#172554",
+        }
+    },
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("SHOPFLOOR_LOG_LEVEL", "WARNING")},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

@@ -1,0 +1,11 @@
+import os
+import tempfile
+
+os.environ.update(SHOPFLOOR_HOME=os.path.join(tempfile.gettempdir(), f"shopfloor-tests-{os.getuid()}"))  # noqa: PTH118
+os.environ.update(DATABASE_URL="", REDIS_URL="")
+
+from shopfloor.settings import *  # noqa: F403
+
+# Tests in this process run their jobs themselves. The servers that tests start use the real settings.
+JOB_HINTS = ""
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
