@@ -12,11 +12,12 @@ from plant.lockout.api import PermitResource
 from plant.people.api import TaskResource, WorkerResource
 from plant.production.api import UnitHoldResource
 from shopfloor.core.api import views as core
+from shopfloor.core.api.resource import Endpoint
 from shopfloor.core.api.tables import table_resource
 from shopfloor.core.tabular.exchange import EXCHANGES
 from shopfloor.core.tabular.table import Table
 
-RESOURCES = {
+RESOURCES: dict[str, type[Endpoint]] = {
     **{name: table_resource(table) for name, table in EXCHANGES.items() if isinstance(table, Table)},
     "workers": WorkerResource,
     "agvs": AgvResource,

@@ -41,8 +41,8 @@ def candidates(round_: Round) -> Output:
             round_.shortfalls += objected if not options[DRIVER.name] else []
     round_.options = options
     found = {need: {option.resource: round(option.cost, 1) for option in listed} for need, listed in options.items()}
-    said = " ".join(f"{need.replace('_', ' ').capitalize()}: {', '.join(names) or 'nobody'}." for need, names in found.items())
-    return {"said": said, "options": found}
+    said = [f"{need.capitalize()}: {', '.join(names) or 'nobody'}." for need, names in found.items()]
+    return {"said": " ".join(said), "options": found}
 
 
 def inspectors(round_: Round) -> list[Option]:

@@ -1,5 +1,4 @@
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import prefetch_related_objects
@@ -92,7 +91,7 @@ def load_related(incidents: list[Incident]) -> None:
 
 
 class IncidentListSerializer(serializers.ListSerializer):
-    def to_representation(self, data: Iterable[Incident]) -> list[Any]:
+    def to_representation(self, data: Any) -> list[Any]:
         incidents = list(data)
         load_related(incidents)
         return super().to_representation(incidents)

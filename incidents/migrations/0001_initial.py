@@ -138,7 +138,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         blank=True,
                         choices=[
-                            ("safety_officer", "Safety Officer"),
+                            ("safety_officer", "Safety officer"),
                             ("supervisor", "Supervisor"),
                             ("planner", "Planner"),
                             ("manager", "Manager"),
@@ -299,7 +299,7 @@ class Migration(migrations.Migration):
                     "role",
                     models.CharField(
                         choices=[
-                            ("safety_officer", "Safety Officer"),
+                            ("safety_officer", "Safety officer"),
                             ("supervisor", "Supervisor"),
                             ("planner", "Planner"),
                             ("manager", "Manager"),

@@ -20,7 +20,7 @@ from incidents.safety.gate import Authority, gate
 from incidents.safety.restraint import Restraint, restrain
 from plant.floor.selectors import current_layout
 
-_adapter = cache(TypeAdapter)
+_adapter: Any = cache(TypeAdapter)
 
 
 def as_json(value: Any) -> Any:

@@ -41,7 +41,7 @@ def _walk(world: World, start: str, stops: list[str]) -> Route | None:
     not_started_in = [area for area in avoidable if not starts & area]
     mover = Mover(world.parameters["walking_mps"])
     way = _first_way(floor, mover, starts, legs, [NONE.union(*avoidable), NONE.union(*not_started_in), NONE])
-    return way and _as_route(floor, way, way.seconds, 0)
+    return _as_route(floor, way, way.seconds, 0) if way else None
 
 
 def _drive(world: World, action: SendAgv, start: str) -> Route | None:

@@ -151,6 +151,6 @@ class World:
             "fences": tuple(map(self._fence, self.fences)),
         }
 
-    def _fence(self, fence: Fence) -> "facts.Fence":
+    def _fence(self, fence: Fence) -> Any:
         anchors = tuple(self.floor.nodes[node][1:3] for node in sorted(self.floor.nodes_of(fence.place)))
         return facts.Fence(fence.owner, fence.place, anchors, fence.radius_m, fence.hazard, fence.skill)

@@ -162,7 +162,7 @@ class Rule:
 
 @dataclass(frozen=True)
 class Facts:
-    """Of people, vehicles, stations and machines it has those that the plan names. One that is absent does not exist."""
+    """It has the people, vehicles, stations and machines that the plan names. One that is absent does not exist."""
 
     now: datetime
     today: date

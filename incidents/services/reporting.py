@@ -67,7 +67,7 @@ def _draft(actor: Actor, said: NewReport, register: Register) -> Incident:
         if station not in ("", stands_at):
             raise Refusal(f"{machine} is at {stands_at}, not at {station}.", "machine")
         station = stands_at
-    elif len(there := register.machines_at.get(station, ())) == 1:
+    elif len(there := register.machines_at.get(station, [])) == 1:
         machine = there[0].code
     _require_a_place(said, station)
     if said.occurred_at and said.occurred_at > clock.after(CLOCK_SKEW_SECONDS):

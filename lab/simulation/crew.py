@@ -67,9 +67,7 @@ class SimulatedCrew:
             ):
                 self._go_back(floor, worker, place, members[worker].post)
 
-        moved = {
-            worker: place for worker, errand in self.errands.items() if (place := errand.walk(seconds)) is not None
-        }
+        moved = {worker: at for worker, errand in self.errands.items() if (at := errand.walk(seconds)) is not None}
         if moved:
             tasks.report_places(moved)
         self.errands = {worker: errand for worker, errand in self.errands.items() if errand.task or errand.steps}

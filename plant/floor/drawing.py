@@ -57,6 +57,6 @@ def current_drawing() -> Drawing | None:
         ground[node.terrain.value].append((node.x, node.y))
     stations = current_register().stations.values()
     labels = [Label(station.code, station.name, *at) for station in stations if (at := centre(station.code, floor))]
-    width, height = floor.xy.max(axis=0) + side / 2
+    width, height = floor.xy.max(axis=0) + floor.xy.min(axis=0).clip(max=1.5 * side)
     terrain = {kind: squares(points, side) for kind, points in ground.items()}
     return Drawing(float(width), float(height), side, terrain, labels)

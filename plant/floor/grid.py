@@ -45,6 +45,7 @@ def compile_grid(cells: Cells, cell_size: float, crossings: Collection[str] = ()
                 continue
             ends = {nodes[source].terrain, nodes[target].terrain}
             arrows = (ONE_WAY.get(cells[row][column]), ONE_WAY.get(cells[row + down][column + right]))
-            drivable = bool(ends & _TRACK) and ends <= _TRACK | _SIDINGS and (-right, -down) not in arrows
+            along_track = ends <= _TRACK and (-right, -down) not in arrows
+            drivable = along_track or bool(ends & _TRACK and ends & _SIDINGS)
             edges.append(Edge(source, target, drivable))
     return Floor(nodes, edges, stations)

@@ -87,7 +87,7 @@ def safe_interval_path(
 
     `busy` has sorted rows of (node, from, until). `tables` has one distance table for each stage: the vehicle dwells
     at the goal of each but the last, and at the last it must be able to stay for ever. It holds a node from setting
-    out for it until it arrives at the next. Gives rows of (node, tick of setting out, stage), or none if there is no way.
+    out for it until it arrives at the next. Gives rows of (node, tick of setting out, stage); none if no way.
     """
     first, nodes, opens, closes = _safe_intervals(len(closed), busy, gap)
     stages, width = len(tables), len(nodes)
@@ -99,11 +99,11 @@ def safe_interval_path(
     parent = np.full(stages * width, -1, np.int64)
     set_out = np.zeros(stages * width, np.int64)
     # Among equal estimates the state that is furthest along comes first, which keeps open floors cheap.
-    heap = [(np.int64(0), np.int64(0), np.int64(0)) for _ in range(0)]
+    heap = [(0, 0, 0) for _ in range(0)]
     for interval in range(first[start], first[start + 1]):
         if opens[interval] <= ready <= closes[interval]:
             best[interval] = ready
-            heap.append((np.int64(0), np.int64(-ready), np.int64(interval)))
+            heap.append((0, -ready, interval))
 
     while heap:
         _, minus_time, state = heapq.heappop(heap)

@@ -1,4 +1,4 @@
-from typing import Any, ClassVar
+from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -48,7 +48,7 @@ class User(AbstractBaseUser):
     roles = models.JSONField(default=list, blank=True, validators=[valid_roles])
     is_active = models.BooleanField("active", default=True)
 
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+    objects = BaseUserManager["User"]()
     USERNAME_FIELD = "username"
 
     class Meta:

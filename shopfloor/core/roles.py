@@ -7,7 +7,7 @@ from django.db import models
 
 
 class Role(models.TextChoices):
-    SAFETY_OFFICER = "safety_officer"
+    SAFETY_OFFICER = "safety_officer", "Safety officer"
     SUPERVISOR = "supervisor"
     PLANNER = "planner"
     MANAGER = "manager"

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from plant.fleet.traffic.model import PICK, Closure, Step, Stop, Vehicle, closed_from, fenced
-from plant.floor.graph import TICKS_PER_SECOND, Edge, Floor, Mover, Node, Nodes, Terrain, searches
+from plant.floor.graph import TICKS_PER_SECOND, Array, Edge, Floor, Mover, Node, Nodes, Terrain, searches
 
 GAP = 1
 """Ticks between one vehicle leaving a node and the next setting out for it. With none, late vehicles can deadlock."""
@@ -89,9 +89,11 @@ class _Scheduler:
 
     def _route_in_turn(self, fleet: list[Vehicle], pending: list[str], blocked: Nodes) -> list[Vehicle] | str:
         """The whole fleet, or the code of the first vehicle for which there was no route."""
-        vehicles = {vehicle.code: vehicle for vehicle in self._retimed(fleet, set(pending))}
-        reserved = {code: list(self._reservations(v, waiting=code in pending)) for code, v in vehicles.items()}
-        for code in pending:
+        # One that is parked keeps its place until it has a route, so it can always wait for the others to pass.
+        in_the_way = {v.code for v in fleet if v.code in pending and not self._is_parked(v)}
+        vehicles = {vehicle.code: vehicle for vehicle in self._retimed(fleet, in_the_way)}
+        reserved = {code: list(self._reservations(v, waiting=code in in_the_way)) for code, v in vehicles.items()}
+        for code in sorted(pending, key=lambda code: code not in in_the_way):
             reserved[code].pop()
             busy = np.array(sorted(row for rows in reserved.values() for row in rows), np.int64).reshape(-1, 3)
             routed = self._route(vehicles[code], busy, blocked)
@@ -100,36 +102,40 @@ class _Scheduler:
             vehicles[code], reserved[code] = routed, list(self._reservations(routed, waiting=False))
         return list(vehicles.values())
 
-    def _route(self, vehicle: Vehicle, busy: np.ndarray, blocked: Nodes) -> Vehicle | None:
-        floor, mover = self.floor, vehicle.mover
+    def _is_parked(self, vehicle: Vehicle) -> bool:
+        return vehicle.path[-1].node in self.floor.parking
+
+    def _route(self, vehicle: Vehicle, busy: Array, blocked: Nodes) -> Vehicle | None:
+        """Through its stops to a place to rest; failing that, straight to one, to try again from there."""
+        floor, here = self.floor, vehicle.base[-1].node
         stops, resting, closed = self._errand(vehicle, blocked)
-        legs = [floor.nodes_of(stop.place) - closed for stop in stops]
-        here = vehicle.base[-1].node
-        endings = [resting & floor.chargers] if vehicle.needs_charge else []
-        endings += [resting, legs[-1] if legs else frozenset([here])]
-        for ending in filter(None, endings):
-            tables = np.stack([floor.table(mover, goals, closed) for goals in (*legs, ending)])
-            found = searches().safe_interval_path(
-                floor.offsets,
-                floor.targets,
-                floor.ticks(mover),
-                floor.mask(closed),
-                busy,
-                GAP,
-                tables,
-                self.dwell,
-                here,
-                self._arrival(vehicle, len(vehicle.path) - 1),
-            )
-            if len(found):
-                path, reached = list(vehicle.path), 0
-                for node, tick, stage in found[1:].tolist():
-                    if stage > reached:
-                        path[-1], reached = path[-1]._replace(handling=stops[reached].handling), stage
-                    else:
-                        path.append(Step(node, tick))
-                return replace(vehicle, path=tuple(path))
+        vacant = resting.difference(busy[busy[:, 2] == self.never, 0].tolist())
+        for errand in dict.fromkeys([stops, ()]):
+            legs = [floor.nodes_of(stop.place) - closed for stop in errand]
+            last = legs[-1] if legs else frozenset([here])
+            endings = [vacant & floor.chargers, vacant] if vehicle.needs_charge else [vacant]
+            if floor.way(vehicle.mover, last, [vacant], closed) is None:
+                endings = [last]
+            for ending in filter(None, endings):
+                if routed := self._search(vehicle, errand, [*legs, ending], closed, busy):
+                    return routed
         return None
+
+    def _search(
+        self, vehicle: Vehicle, stops: Sequence[Stop], legs: list[Nodes], closed: Nodes, busy: Array
+    ) -> Vehicle | None:
+        floor, mover, path = self.floor, vehicle.mover, list(vehicle.path)
+        tables = np.stack([floor.table(mover, goals, closed) for goals in legs])
+        graph = (floor.offsets, floor.targets, floor.ticks(mover), floor.mask(closed))
+        ready = self._arrival(vehicle, len(path) - 1)
+        found = searches().safe_interval_path(*graph, busy, GAP, tables, self.dwell, path[-1].node, ready)
+        reached = 0
+        for node, tick, stage in found[1:].tolist():
+            if stage > reached:
+                path[-1], reached = path[-1]._replace(handling=stops[reached].handling), stage
+            else:
+                path.append(Step(node, tick))
+        return replace(vehicle, path=tuple(path)) if len(found) else None
 
     def _retimed(self, fleet: list[Vehicle], waiting: set[str]) -> list[Vehicle]:
         """The same routes in the same passing order, timed from now and from where the vehicles really are."""
@@ -152,10 +158,11 @@ class _Scheduler:
 
     def _reservations(self, vehicle: Vehicle, *, waiting: bool) -> Iterable[Reservation]:
         last = len(vehicle.path) - 1
-        for index, step in enumerate(vehicle.path[:-1]):
-            yield step.node, step.tick, self._arrival(vehicle, index + 1)
-        end = vehicle.path[last]
-        yield end.node, end.tick, self._arrival(vehicle, last) + GRACE if waiting else self.never
+        leaves_end = self._arrival(vehicle, last) + GRACE if waiting else self.never
+        for index, step in enumerate(vehicle.path):
+            # A base is the vehicle's already, however long it will take to get there.
+            since = step.tick if index >= vehicle.released else 0
+            yield step.node, since, self._arrival(vehicle, index + 1) if index < last else leaves_end
 
     def _arrival(self, vehicle: Vehicle, index: int) -> int:
         step = vehicle.path[index]

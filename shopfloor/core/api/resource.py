@@ -114,7 +114,7 @@ class Resource(mixins.ListModelMixin, Endpoint):
 def _api_field(field: forms.Field) -> serializers.Field:
     options: dict[str, Any] = {"required": field.required, "label": field.label}
     if isinstance(field, forms.ChoiceField):
-        return serializers.ChoiceField([choice for choice in field.choices if choice[0]], **options)  # type: ignore[arg-type, union-attr]
+        return serializers.ChoiceField([choice for choice in field.widget.choices if choice[0]], **options)
     assert isinstance(field, forms.CharField)
     blank = not field.required
     return serializers.CharField(max_length=field.max_length, allow_blank=blank, trim_whitespace=field.strip, **options)

@@ -65,9 +65,7 @@ class StrictSerializer(serializers.Serializer):
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, Mapping) and (unknown := [name for name in data if name not in self.fields]):
             known = ", ".join(name for name, field in self.fields.items() if not field.read_only) or "none"
-            raise serializers.ValidationError(
-                {name: f"Unknown field. The fields are: {known}." for name in unknown[:20]}
-            )
+            raise serializers.ValidationError(dict.fromkeys(unknown[:20], f"Unknown field. The fields are: {known}."))
         return super().to_internal_value(data)
 
 
@@ -75,7 +73,7 @@ class StrictModelSerializer(StrictSerializer, serializers.ModelSerializer):
     pass
 
 
-def validated(serializer: type[serializers.BaseSerializer], data: Any) -> Any:
+def validated(serializer: Any, data: Any) -> Any:
     checked = serializer(data=data)
     if not checked.is_valid():
         raise as_refusal(serializers.ValidationError(checked.errors))

@@ -37,8 +37,8 @@ def page(request: HttpRequest, template: str, title: str, **context: Any) -> Tem
 
 def form_of(fields: Mapping[str, forms.Field], request: HttpRequest | None = None, **options: Any) -> forms.Form:
     """A form of these fields, bound if the request is a POST."""
-    posted = (request.POST, request.FILES) if request and request.method == "POST" else (None, None)
-    form = forms.Form(*posted, label_suffix="", **options)
+    data, files = (request.POST, request.FILES) if request and request.method == "POST" else (None, None)
+    form = forms.Form(data, files, label_suffix="", **options)
     form.fields = deepcopy(dict(fields))
     return form
 

@@ -63,6 +63,7 @@ class ExchangeAdmin(ServiceAdmin):
 
 class TableAdmin(ExchangeAdmin, EditingAdmin):
     exchange: Table
+    show_full_result_count = True
     live_columns: tuple[str, ...] = ()
     """Shown beside the table's columns, and not edited."""
 

@@ -71,7 +71,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         blank=True,
                         choices=[
-                            ("safety_officer", "Safety Officer"),
+                            ("safety_officer", "Safety officer"),
                             ("supervisor", "Supervisor"),
                             ("planner", "Planner"),
                             ("manager", "Manager"),

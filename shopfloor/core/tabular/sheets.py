@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -30,6 +31,8 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 Cell = str | int | float | bool | date | datetime | time | None
 Row = list[Cell]
+Reading = Callable[[bool], Iterator[Row]]
+"""One way to read a file. It is told whether it has been chosen, or is only being glanced at."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,10 @@ def read(data: bytes, recognised: Callable[[Row], int]) -> Sheet:
     """Of a file's possible readings (separators, worksheets), take the one with the best `recognised` row."""
     readings = _worksheets(data) if data.startswith(b"PK\x03\x04") else _separations(data)
     try:
-        scores = {name: max(map(recognised, islice(rows(), HEAD_ROWS)), default=0) for name, rows in readings.items()}
+        scores = {name: max(map(recognised, islice(rows(False), HEAD_ROWS)), default=0) for name, rows in readings.items()}
         best = max(scores, key=scores.__getitem__)
-        return Sheet(_bounded(readings[best]()), point_is_decimal=best != ";")
-    except (csv.Error, SyntaxError, ValueError, KeyError, zipfile.BadZipFile) as error:
+        return Sheet(_bounded(readings[best](True)), point_is_decimal=best != ";")
+    except (SyntaxError, ValueError, KeyError, zipfile.BadZipFile) as error:
         raise Refusal(f"The file is damaged: {error}.", "file") from None
 
 
@@ -54,7 +57,7 @@ def write(rows: Iterable[Sequence[Cell]], file_format: str) -> bytes:
     return _write_xlsx(rows) if file_format == "xlsx" else _write_csv(rows)
 
 
-def _separations(data: bytes) -> dict[str, Callable[[], Iterator[Row]]]:
+def _separations(data: bytes) -> dict[str, Reading]:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise Refusal("This is an old or encrypted Excel file. Save it as XLSX or CSV UTF-8.", "file")
     try:
@@ -63,17 +66,20 @@ def _separations(data: bytes) -> dict[str, Callable[[], Iterator[Row]]]:
         line = data.count(b"\n", 0, error.start) + 1
         raise Refusal(f"Line {line} is not UTF-8 text. Save the file as XLSX or CSV UTF-8.", "file") from None
 
-    def separated_by(mark: str) -> Callable[[], Iterator[Row]]:
-        def rows() -> Iterator[Row]:
-            for row in csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True):
+    def rows(mark: str, whole: bool) -> Iterator[Row]:
+        # Strict, because a quote left open would swallow the rows after it. With the wrong separator any quote is amiss.
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True, strict=whole)
+        try:
+            for row in reader:
                 yield [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in row]
+        except csv.Error as error:
+            if whole:
+                raise Refusal(f"A quotation mark is misplaced, by line {reader.line_num}: {error}.", "file") from None
 
-        return rows
-
-    return {mark: separated_by(mark) for mark in ",;\t|"}
+    return {mark: partial(rows, mark) for mark in ",;\t|"}
 
 
-def _worksheets(data: bytes) -> dict[str, Callable[[], Iterator[Row]]]:
+def _worksheets(data: bytes) -> dict[str, Reading]:
     import openpyxl
 
     try:
@@ -84,11 +90,11 @@ def _worksheets(data: bytes) -> dict[str, Callable[[], Iterator[Row]]]:
     except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError):
         raise Refusal("This is not a readable XLSX workbook.", "file") from None
 
-    def rows_of(sheet: Any) -> Callable[[], Iterator[Row]]:
+    def rows(sheet: Any, whole: bool) -> Iterator[Row]:
         sheet.reset_dimensions()
-        return lambda: ([_shown(cell) for cell in row] for row in sheet.iter_rows())
+        return ([_shown(cell) for cell in row] for row in sheet.iter_rows())
 
-    return {f"sheet {sheet.title}": rows_of(sheet) for sheet in book.worksheets}
+    return {f"sheet {sheet.title}": partial(rows, sheet) for sheet in book.worksheets}
 
 
 def _shown(cell: Any) -> Cell:

@@ -1,0 +1,127 @@
+"""Every test gets its own copy of a database and really commits to it, as the product does."""
+
+import os
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from shopfloor.core import clock
+from tests.support import programs
+from tests.support.databases import PostgresCopies, SqliteCopies
+from tests.support.plants import PASSWORD, Plant
+from tests.support.servers import Server
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+os.environ["SHOPFLOOR_DEMO_PASSWORD"] = PASSWORD
+# Playwright keeps an event loop in the main thread, which Django mistakes for async code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr}"
+    return report
+
+
+def pytest_generate_tests(metafunc):
+    if "backend" in metafunc.fixturenames:
+        marker = metafunc.definition.get_closest_marker("on")
+        metafunc.parametrize("backend", marker.args if marker else ["sqlite"])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _database_access(django_db_blocker):
+    with django_db_blocker.unblock():
+        yield
+
+
+@pytest.fixture(scope="session")
+def sqlite(tmp_path_factory):
+    return SqliteCopies(tmp_path_factory.mktemp("sqlite"))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with programs.postgres() as port:
+        yield PostgresCopies(port)
+
+
+@pytest.fixture
+def copies(request, backend):
+    return request.getfixturevalue(backend)
+
+
+@pytest.fixture
+def empty(copies):
+    """An installation that has been migrated and nothing more."""
+    with copies.of("empty") as environment:
+        yield environment
+
+
+@pytest.fixture
+def demo(copies):
+    """The demo plant, on the real clock, with nothing running."""
+    with copies.of("demo") as environment:
+        yield environment
+
+
+@pytest.fixture
+def start():
+    """Mid-morning in Detroit, so that a test does not run into a change of shift unless it means to."""
+    return datetime.now(UTC).replace(hour=15, minute=0, second=0, microsecond=0) + timedelta(days=1)
+
+
+@pytest.fixture
+def plant(demo, start):
+    """The demo plant on a simulated clock, which moves only when the test runs it."""
+    with clock.simulated(start) as time:
+        yield Plant(time)
+
+
+@pytest.fixture
+def server(demo, backend, tmp_path):
+    """The demo plant in real processes: embedded on SQLite, and in production mode on PostgreSQL and Redis."""
+    with Server(demo, tmp_path, production=backend == "postgres") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    program = programs.find("chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def log_in(chromium, server):
+    """Opens a page as a user. The test fails if a page has a script error or asks for anything from outside."""
+    contexts, faults = [], []
+
+    def as_user(username, **options):
+        contexts.append(
+            chromium.new_context(base_url=server.url, **{"viewport": {"width": 1400, "height": 1000}} | options)
+        )
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))
+        page.goto("/")
+        page.fill("[name=username]", username)
+        page.fill("[name=password]", PASSWORD)
+        page.keyboard.press("Enter")
+        page.wait_for_selector("html[data-connected=true]", state="attached")
+        return page
+
+    yield as_user
+    for context in contexts:
+        context.close()
+    assert faults == []

@@ -1,0 +1,61 @@
+"""What only a real server shows: sockets, limits on bodies, and safe defaults."""
+
+import json
+import socket
+import stat
+from pathlib import Path
+
+import httpx
+import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from tests.support.plants import PASSWORD
+
+
+def listen(server, path="live", **headers):
+    return connect(f"ws://127.0.0.1:{server.port}/ws/{path}/", additional_headers=headers, proxy=None)
+
+
+@pytest.mark.on("sqlite", "postgres")
+def test_sockets_tell_those_who_may_know_and_nobody_else(server):
+    with httpx.Client(base_url=server.url, trust_env=False) as browser:
+        browser.get("/admin/login/")
+        login = {"username": "officer", "password": PASSWORD, "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+        browser.post("/admin/login/", data=login)
+        cookie = f"sessionid={browser.cookies['sessionid']}"
+    server.api["admin"].do("accounts/", username="visitor", roles=[])
+    strangers = [
+        {},
+        {"Authorization": "Bearer nothing"},
+        {"Authorization": f"Bearer {server.api['visitor'].token}"},
+        {"Cookie": cookie, "Origin": "http://elsewhere.example"},
+    ]
+    for headers in strangers:
+        for path in ("live", "floor", "other"):
+            with pytest.raises(InvalidStatus, match="403"):
+                listen(server, path, **headers)
+
+    bearer = {"Authorization": f"Bearer {server.api['auditor'].token}"}
+    with listen(server, Cookie=cookie, Origin=server.url) as changes, listen(server, "floor", **bearer) as floor:
+        assert len(json.loads(floor.recv(30))["vehicles"]) == 8
+        incident = server.api["supervisor"].do("incidents/", kind="spill", station="F20")
+        heard = (json.loads(changes.recv(60)) for _ in range(20))
+        decided = next(message for message in heard if message.get("decision"))
+    assert (decided["id"], decided["state"]) == (incident["id"], "awaiting_approval")
+
+
+def test_bodies_and_defaults(server):
+    api, as_json = server.api["supervisor"], {"Content-Type": "application/json"}
+    in_chunks = iter([b'{"kind": "other",', b' "station": "T10"}'])
+    assert api.post("incidents/", content=in_chunks, headers=as_json).status_code == 201
+    huge = json.dumps({"kind": "other", "note": "x" * 1_100_000}).encode()
+    for content in (huge, iter([huge])):
+        response = api.post("incidents/", content=content, headers=as_json)
+        assert (response.status_code, list(response.json()["errors"])) == (413, ["body"])
+
+    assert api.get("zones/", headers={"Host": "elsewhere.example"}).status_code == 400
+    assert "DEBUG" not in api.get(f"{server.url}/nowhere/").text
+    assert stat.S_IMODE((Path(server.variables["SHOPFLOOR_HOME"]) / "secret-key").stat().st_mode) == 0o600
+    with socket.socket() as probe:
+        assert probe.connect_ex(("127.0.0.2", server.port)) != 0

@@ -1,0 +1,85 @@
+"""Builds each starting state once, and hands out copies of it as this process's database."""
+
+import shutil
+from contextlib import contextmanager
+from itertools import count
+
+import psycopg
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connections
+
+from lab.demo.loading import load_demo
+
+_DEFAULTS = dict(connections.settings["default"])
+
+
+def use(**database):
+    connections["default"].close()
+    del connections["default"]
+    settings.DATABASES["default"] = connections.settings["default"] = _DEFAULTS | database
+
+
+class Copies:
+    def __init__(self):
+        self.built, self.numbers = set(), count()
+
+    @contextmanager
+    def of(self, state):
+        """Yields the environment by which another process reaches the same copy."""
+        self._build(state)
+        name = f"copy{next(self.numbers)}"
+        self.create(name, like=state)
+        try:
+            yield self.open(name)
+        finally:
+            use()
+            self.drop(name)
+
+    def _build(self, state):
+        if state in self.built:
+            return
+        if state == "demo":
+            self._build("empty")
+        self.create(state, like="empty" if state == "demo" else None)
+        self.open(state)
+        load_demo() if state == "demo" else call_command("migrate", verbosity=0)
+        use()
+        self.built.add(state)
+
+
+class SqliteCopies(Copies):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+
+    def create(self, name, like):
+        shutil.copytree(self.folder / like, self.folder / name) if like else (self.folder / name).mkdir()
+
+    def open(self, name):
+        use(NAME=self.folder / name / "shopfloor.sqlite3")
+        return {"SHOPFLOOR_HOME": str(self.folder / name)}
+
+    def drop(self, name):
+        shutil.rmtree(self.folder / name)
+
+
+class PostgresCopies(Copies):
+    def __init__(self, port):
+        super().__init__()
+        self.port = port
+
+    def create(self, name, like):
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {like or 'template0'}")
+
+    def open(self, name):
+        address = {"HOST": "127.0.0.1", "PORT": self.port, "USER": "postgres", "NAME": name}
+        use(ENGINE="django.db.backends.postgresql", OPTIONS={}, **address)
+        return {"DATABASE_URL": f"postgres://postgres@127.0.0.1:{self.port}/{name}"}
+
+    def drop(self, name):
+        self._execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def _execute(self, statement):
+        with psycopg.connect(host="127.0.0.1", port=self.port, user="postgres", autocommit=True) as connection:
+            connection.execute(statement)

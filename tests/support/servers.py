@@ -1,0 +1,102 @@
+"""The product in real processes."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
+
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+
+from shopfloor.core.models import User
+from tests.support import programs
+from tests.support.plants import PASSWORD, Desk, Users
+
+BIN = Path(sys.executable).parent
+
+
+def environment(**variables):
+    inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+    return inherited | {name: str(value) for name, value in variables.items()}
+
+
+def shopfloor(*arguments, stdin="", **variables):
+    command = [BIN / "shopfloor", *map(str, arguments)]
+    return subprocess.run(
+        command, env=environment(**variables), input=stdin, capture_output=True, text=True, check=False
+    )
+
+
+@cache
+def _really_hashed():
+    return PBKDF2PasswordHasher().encode(PASSWORD, "a-salt-that-is-long-enough-for-tests")
+
+
+class Server(Desk, ExitStack):
+    def __init__(self, database, folder, *, production, speed=20):
+        super().__init__()
+        self.port = programs.free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.api, self.log, self.processes = Users(self.url), folder / "server.log", {}
+        self.variables = {"SHOPFLOOR_HOME": folder / "home", **database}
+        self.production = production
+        self.commands = (
+            {
+                "web": ["uvicorn", "shopfloor.asgi:application", "--port", self.port, "--log-level", "warning"],
+                "worker": ["celery", "--app", "shopfloor", "worker", "--concurrency", 2],
+                "beat": ["celery", "--app", "shopfloor", "beat"],
+                "floor": ["shopfloor", "floor", "--speed", speed],
+            }
+            if production
+            else {"all": ["shopfloor", "serve", "--port", self.port, "--speed", speed]}
+        )
+
+    def __enter__(self):
+        User.objects.update(password=_really_hashed())
+        try:
+            if self.production:
+                self.variables["REDIS_URL"] = self.enter_context(programs.redis())
+            self.callback(self.kill)
+            self.start()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def __exit__(self, *error):
+        super().__exit__(*error)
+        print(self.log.read_text())
+
+    def start(self):
+        with self.log.open("a") as log:
+            for name, (program, *arguments) in self.commands.items():
+                self.processes[name] = subprocess.Popen(
+                    [BIN / program, *map(str, arguments)],
+                    env=environment(**self.variables),
+                    stdout=log,
+                    stderr=log,
+                    start_new_session=True,
+                )
+        programs.wait_for(self._is_ready, 180)
+
+    def _is_ready(self):
+        assert all(process.poll() is None for process in self.processes.values()), self.log.read_text()
+        return programs.accepts(self.port) and all(
+            agv["state"] != "silent" for agv in self.api["auditor"].read("agvs/")
+        )
+
+    def kill(self):
+        for process in self.processes.values():
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        self.processes = {}
+
+    def report(self, kind, station=None, **details):
+        incident = self.api["supervisor"].do("incidents/", kind=kind, station=station, **details)
+        return self.until(incident, "awaiting_approval", "in_progress", "held", "resolved")
+
+    def until(self, incident, *states):
+        return programs.wait_for(lambda: (seen := self.incident(incident))["state"] in states and seen)
