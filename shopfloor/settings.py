@@ -59,6 +59,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "shopfloor.core.site.plant_time",
+    "shopfloor.core.queue.hint_afterwards",
     "axes.middleware.AxesMiddleware",
 ]
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from agents.round import Option, Output, Round
-from incidents.models import Approval
+from incidents.models import Approval, Execution
 from incidents.review import drafting
 from incidents.review.routes import routes_for
 from incidents.review.world import World
-from incidents.safety.actions import Action, Inspect, Isolate
+from incidents.safety.actions import Action, Inspect, Isolate, predecessors
 from incidents.safety.critic import objections
 from incidents.safety.kinds import DRIVER, Role
 from plant.leases.models import Lease
@@ -27,18 +27,14 @@ def candidates(round_: Round) -> Output:
     world = round_.world
     search = Search(round_)
     round_.shortfalls = []
-    options = {
-        role.name: search.people(role.skills, partial(_fill, world, role), role.job)
-        for role in world.case.handling.roles
-    }
+    options = {role.name: search.role(role) for role in world.case.handling.roles}
     if world.case.delivery:
-        carriers = [code for code, unit in world.units.items() if unit.agv.carries == world.case.delivery.carries]
-        by_agv, objected = search.best(Lease.Kind.AGV, carriers, partial(_deliver, world))
+        by_agv, objected = ([], []) if DRIVER.name in world.standing else search.carriers()
         if by_agv:
             options[DELIVERY] = by_agv
         else:
-            options[DRIVER.name] = search.people(DRIVER.skills, partial(_fill, world, DRIVER), DRIVER.job)
-            round_.shortfalls += objected if not options[DRIVER.name] else []
+            options[DRIVER.name] = search.role(DRIVER)
+            round_.shortfalls += [] if options[DRIVER.name] else objected
     round_.options = options
     found = {need: {option.resource: round(option.cost, 1) for option in listed} for need, listed in options.items()}
     said = [f"{need.capitalize()}: {', '.join(names) or 'nobody'}." for need, names in found.items()]
@@ -73,6 +69,19 @@ class Search:
         self.round, self.world = round_, round_.world
         pending = Approval.objects.filter(state=Approval.State.PENDING).values_list("plan__actions", flat=True)
         self.promised = {action.get("worker") or action.get("agv") for actions in pending for action in actions}
+
+    def role(self, role: Role) -> list[Option]:
+        return self._already_met(role.name) or self.people(role.skills, partial(_fill, self.world, role), role.job)
+
+    def carriers(self) -> tuple[list[Option], list[str]]:
+        if met := self._already_met(DELIVERY):
+            return met, []
+        world, case = self.world, self.world.case
+        assert case.delivery
+        built_for_it = [code for code, unit in world.units.items() if unit.agv.carries == case.delivery.carries]
+        # The broken one may have been reset by now, but this incident's plan holds it.
+        others = [code for code in built_for_it if not (case.handling.holds_agv and code == case.agv)]
+        return self.best(Lease.Kind.AGV, others, partial(_deliver, world))
 
     def people(self, skills: Iterable[str], draft: Draft, job: str) -> list[Option]:
         world = self.world
@@ -119,6 +128,15 @@ class Search:
             if len(options) == SHORTLIST or not is_new:
                 break
         return options, objected
+
+    def _already_met(self, need: str) -> list[Option]:
+        """What has been verified stays in every later version, whatever has since become of whoever did it."""
+        execution = self.world.standing.get(need)
+        if execution is None or execution.state != Execution.State.VERIFIED:
+            return []
+        last, steps = execution.step, [other.step for other in self.world.standing.values()]
+        own_earlier = [step for step in predecessors(steps, last) if isinstance(step, Isolate)]
+        return [Option(last.resource, [*reversed(own_earlier), last], 0)]
 
     def _as_begun(self, actions: list[Action]) -> list[Action]:
         """Keep an action that this resource has begun exactly as it was, or it would be stopped and started again."""

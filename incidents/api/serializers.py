@@ -120,11 +120,6 @@ class IncidentSerializer(serializers.ModelSerializer):
             *("reports", "path"),
         ]
 
-    def to_representation(self, incident: Incident) -> dict[str, Any]:
-        if self.parent is None:
-            load_related([incident])
-        return super().to_representation(incident)
-
     @extend_schema_field(serializers.ChoiceField([decision.value for decision in Decision], allow_null=True))
     def get_decision(self, incident: Incident) -> str | None:
         return incident.decision or None
@@ -138,6 +133,15 @@ class IncidentSerializer(serializers.ModelSerializer):
 
     def get_models(self, incident: Incident) -> list[str]:
         return sorted({step.output["model"] for step in incident.steps.all() if "model" in step.output})
+
+
+# Working out its fields takes longer than using them, and reading changes nothing, so one serves every request.
+_ONE_INCIDENT = IncidentSerializer()
+
+
+def shown(incident: Incident) -> dict[str, Any]:
+    load_related([incident])
+    return _ONE_INCIDENT.to_representation(incident)
 
 
 class ActionsSerializer(StrictSerializer):

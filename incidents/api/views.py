@@ -1,3 +1,5 @@
+from typing import Any
+
 import django_filters
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -38,6 +40,9 @@ class IncidentResource(Resource):
 
     def get_object(self) -> Incident:
         return get_object_or_404(Incident, pk=number_of(self.kwargs["code"]))
+
+    def representation(self, incident: Incident) -> dict[str, Any]:
+        return serializers.shown(incident)
 
     @extend_schema(request=ReportSerializer, responses={200: serializer_class, 201: serializer_class})
     def create(self, request: Request) -> Response:

@@ -2,11 +2,14 @@
 
 import logging
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
+from threading import Event
 from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import transaction
+from django.http import HttpRequest, HttpResponse
 from django.utils.module_loading import import_string
 
 from shopfloor.core import clock
@@ -27,6 +30,7 @@ class _Kind:
 
 
 _kinds: dict[str, _Kind] = {}
+_queued: ContextVar[Callable[[], None] | None] = ContextVar("queued", default=None)
 
 
 def job(name: str, *, every: float | None = None) -> Callable[[Handler], Handler]:
@@ -41,7 +45,23 @@ def job(name: str, *, every: float | None = None) -> Callable[[Handler], Handler
 
 def enqueue(name: str, *, priority: int = 0, **arguments: Any) -> None:
     Job.objects.create(name=name, arguments=arguments, priority=priority, due_at=clock.now())
-    transaction.on_commit(hint)
+    transaction.on_commit(_queued.get() or hint)
+
+
+def hint_afterwards(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Middleware: a request's jobs start once its answer is ready, and so do not compete with making it."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        queued = Event()
+        token = _queued.set(queued.set)
+        try:
+            return get_response(request)
+        finally:
+            _queued.reset(token)
+            if queued.is_set():
+                hint()
+
+    return middleware
 
 
 def hint() -> None:

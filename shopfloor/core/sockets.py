@@ -45,14 +45,12 @@ class LiveConsumer(AsyncWebsocketConsumer):
             await self.send(event["text"])
 
     async def close_when_no_longer_allowed(self) -> None:
-        try:
-            while True:
-                await asyncio.sleep(RECHECK_SECONDS)
-                if not await self.allowed():
-                    break
-                await self.send('{"type": "heartbeat"}')
-        finally:
-            await self.close(FORBIDDEN)
+        while True:
+            await asyncio.sleep(RECHECK_SECONDS)
+            if not await self.allowed():
+                break
+            await self.send('{"type": "heartbeat"}')
+        await self.close(FORBIDDEN)
 
     @database_sync_to_async
     def allowed(self) -> bool:

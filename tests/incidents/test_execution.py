@@ -145,3 +145,19 @@ def test_held_units_stay_held_until_someone_signs_for_them(plant):
     plant.play(incident)
     released = plant.api["supervisor"].do(release, **SIGNED)
     assert (released["state"], released["units"] > 24) == ("released", True)
+
+
+def test_a_vehicle_that_has_been_reset_does_not_replace_its_own_replacement(plant):
+    plant.api["admin"].edit("parameters/agv_stall_seconds/", value=200)
+    incident = plant.play(plant.report(**example("agv-stall")))
+    assert (incident["state"], incident["critic_rejections"]) == ("resolved", 0)
+
+
+def test_a_kit_that_has_been_delivered_is_not_sent_again_by_a_later_version(plant):
+    plant.api["admin"].edit("playbooks/part_shortage/", job_minutes=30)
+    incident = plant.report("part_shortage", "F30")
+    plant.run_until(TransportJob.objects.filter(state="delivered").exists)
+    plant.report("near_miss", "SM", agv=actions(incident, "send_agv")[0]["agv"])
+    step(plant, plant.tasks(incident)[0], "finish", outcome="not_done")
+    assert (plant.settle(incident)["state"], TransportJob.objects.count()) == ("in_progress", 1)
+    assert [action["state"] for action in plant.incident(incident)["plan"]["actions"]] == ["running", "verified"]

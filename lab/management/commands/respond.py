@@ -5,7 +5,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from incidents.api.reports import take_report
-from incidents.api.serializers import IncidentSerializer
+from incidents.api.serializers import shown
 from incidents.narration import as_text
 from lab.demo.loading import demo_password, load_demo
 from lab.simulation.throwaway import Playthrough
@@ -36,6 +36,6 @@ class Command(PlantCommand):
             incident, _ = take_report(User.objects.get(username="supervisor"), body)
             incident = playthrough.play(incident, demo_password() if approve else None)
             if json:
-                self.print_json(IncidentSerializer(incident).data)
+                self.print_json(shown(incident))
             else:
                 self.stdout.write(as_text(incident))

@@ -95,8 +95,11 @@ class Resource(mixins.ListModelMixin, Endpoint):
     def retrieve(self, request: Request, **kwargs: Any) -> Response:
         return self.show(self.get_object())
 
+    def representation(self, row: Any) -> dict[str, Any]:
+        return self.get_serializer(row).data
+
     def show(self, row: Any, status: int = 200) -> Response:
-        data = self.get_serializer(row).data
+        data = self.representation(row)
         return Response(data, status, headers={"ETag": self.etag(row, data)})
 
     def etag(self, row: Any, data: Mapping[str, Any]) -> str:
@@ -106,7 +109,7 @@ class Resource(mixins.ListModelMixin, Endpoint):
         row = self.get_object()
         if "If-Match" in self.request.headers:
             expected = parse_etags(self.request.headers["If-Match"])
-            if "*" not in expected and self.etag(row, self.get_serializer(row).data) not in expected:
+            if "*" not in expected and self.etag(row, self.representation(row)) not in expected:
                 raise Stale("It has changed since you read it.", "If-Match")
         return row
 

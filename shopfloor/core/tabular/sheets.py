@@ -46,7 +46,9 @@ def read(data: bytes, recognised: Callable[[Row], int]) -> Sheet:
     """Of a file's possible readings (separators, worksheets), take the one with the best `recognised` row."""
     readings = _worksheets(data) if data.startswith(b"PK\x03\x04") else _separations(data)
     try:
-        scores = {name: max(map(recognised, islice(rows(False), HEAD_ROWS)), default=0) for name, rows in readings.items()}
+        scores = {
+            name: max(map(recognised, islice(rows(False), HEAD_ROWS)), default=0) for name, rows in readings.items()
+        }
         best = max(scores, key=scores.__getitem__)
         return Sheet(_bounded(readings[best](True)), point_is_decimal=best != ";")
     except (SyntaxError, ValueError, KeyError, zipfile.BadZipFile) as error:

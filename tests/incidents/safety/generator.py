@@ -128,9 +128,7 @@ def _nudge_person(random, world, plan):
         case 0:
             _nudge_lease(random, world, person, ["holds_lock", "inside_fence"])
         case 1:
-            _change_one(
-                random, person, {"on_shift": [False], "absent": [True]}
-            )
+            _change_one(random, person, {"on_shift": [False], "absent": [True]})
         case 2:
             person["valid_for"].pop(random.choice(relevant), None)
         case _:

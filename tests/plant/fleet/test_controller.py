@@ -44,7 +44,7 @@ def test_a_vehicle_caught_inside_is_held_until_a_person_lets_it_out(plant):
 
     plant.api["supervisor"].do(f"agv-holds/{hold['id']}/release/", **SIGNED)
     track = []
-    plant.run_until(lambda: track.append(position(agv)) or position(agv)[0] < 30)
+    plant.run_until(lambda: track.append(position(agv)) or position(agv)[1] == 35)
     assert min(dist(point, F20[0]) for point in track) == dist(held_at, F20[0])
 
 

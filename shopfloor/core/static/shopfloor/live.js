@@ -30,9 +30,11 @@ document.addEventListener("DOMContentLoaded", () => {
   const LIVE = "[data-live], #result_list";
   if (!document.querySelector(LIVE)) return;
   const isList = Boolean(document.querySelector("#result_list"));
-  const restMs = isList ? 1000 : 50;
+  const GATHER_MS = 150;
+  const restMs = isList ? 1000 : 20;
   let fetching = false;
   let wanted = false;
+  let gathering = null;
 
   function swap(region, fresh) {
     const version = region.dataset.version;
@@ -43,6 +45,8 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   async function refresh() {
+    clearTimeout(gathering);
+    gathering = null;
     wanted = true;
     if (fetching) return;
     fetching = true;
@@ -77,5 +81,11 @@ document.addEventListener("DOMContentLoaded", () => {
     if (connected) refresh();
   }
 
-  keepListening("/ws/live/", (message) => message.type !== "incident" && refresh(), onState);
+  // A decision is fetched at once. Anything else waits a moment, for it is often followed by one.
+  function onMessage(message) {
+    if (message.type === "incident" && message.state !== "open") refresh();
+    else if (!gathering) gathering = setTimeout(refresh, GATHER_MS);
+  }
+
+  keepListening("/ws/live/", onMessage, onState);
 });

@@ -1,0 +1,52 @@
+"""Prints the table in docs/figures.md. It needs the development requirements, Chromium and a checkout."""
+
+import shutil
+import time
+from argparse import ArgumentParser
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
+
+from lab.benchmark.loop import time_reports
+from lab.benchmark.served import SHOPFLOOR, run, serve
+from lab.benchmark.tables import time_tables
+
+
+def row(what: str, figure: str) -> None:
+    print(f"| {what} | {figure} |", flush=True)
+
+
+def spread(milliseconds: list[float]) -> str:
+    return f"{median(milliseconds):.0f} ms, p95 {quantiles(milliseconds, n=20, method='inclusive')[-1]:.0f} ms"
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="scripts/benchmark")
+    parser.add_argument("--reports", type=int, default=120)
+    options = parser.parse_args()
+    print("| What | Measured |\n|---|---|")
+    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+        demo, home = Path(folder, "demo"), Path(folder, "served")
+        with serve(demo, "scripts/demo"):
+            pass
+        with serve(demo, "scripts/demo") as served:
+            time.sleep(20)
+            row("A second `scripts/demo` is serving", f"{served.start_seconds:.1f} s")
+            row("Its memory 20 s later", f"{served.megabytes:.0f} MB")
+        started = time.perf_counter()
+        run(home, "respond", "examples/spill.json", "--approve")
+        row("`shopfloor respond examples/spill.json --approve`", f"{time.perf_counter() - started:.1f} s")
+
+        run(home, "load_demo")
+        with serve(home, SHOPFLOOR, "serve") as served:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            for what, milliseconds in time_reports(served, browser.new_page(), options.reports).items():
+                row(what, spread(milliseconds))
+            browser.close()
+            for what, seconds in time_tables(served):
+                row(what, f"{seconds:.2f} s")
+
+
+main()
