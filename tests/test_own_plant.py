@@ -18,8 +18,8 @@ REGISTER = {
     "stations": "code,name,zone,kind\n007,Piec,piek,\nMAG,Magazyn,PIEK,Parts store\nWAR,Warsztat,PIEK,other\n",
     "machines": "code,name,station\nPiec Główny,Tunnel oven,007\n",
     "shifts": "code,starts,ends\nDOBA,0:00,0:00\n",
-    "qualifications": "code,name,counts_as\nLOTO,Blokady,lockout\nUR,Utrzymanie ruchu,machine repair\nUDT,Wózki,forklift\n",
-    "workers": "code,name,shift,station,account\n0017,Mechanik,DOBA,WAR,mechanik\n0042,Wózkowy,DOBA,MAG,\n0043,Piekarz,DOBA,007,\n",  # noqa: E501
+    "qualifications": "code,counts_as\nLOTO,lockout\nUR,machine repair\nUDT,forklift\n",
+    "workers": "code,shift,station,account\n0017,DOBA,WAR,mechanik\n0042,DOBA,MAG,\n0043,DOBA,007,\n",
     "certificates": "worker,qualification,issued_on,expires_on\n0017,LOTO,,\n0017,UR,,31.12.2099\n0042,UDT,{today},\n",
 }
 LAYOUT = [

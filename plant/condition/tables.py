@@ -6,4 +6,5 @@ SENSORS = Table(
     Sensor,
     ("code", "station", "machine", "quantity", "unit", "low", "high", "near"),
     filters=("station", "machine", "quantity"),
+    vital=("low", "high"),
 )

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from plant.floor.grid import SYMBOLS, WALL
 from plant.floor.models import Layout
@@ -44,14 +44,9 @@ class LayoutExchange(Exchange):
         from openpyxl.utils import get_column_letter
 
         known = {code.casefold(): code for code in (*current_register().stations, *SYMBOLS, WALL)}
-        drawn = [
-            number
-            for number, row in enumerate(sheet.rows)
-            if any(cell is not None and str(cell).casefold() in known for cell in row)
-        ]
+        drawn = [number for number, row in enumerate(sheet.rows) if row and not _is_remark(row, known)]
         if not drawn:
             raise BadFile([Problem(1, "", f"No floor was found. Draw it with station codes and: {' '.join(SYMBOLS)}")])
-        # Lines of other text above and below the drawing are its title and notes.
         rows = sheet.rows[drawn[0] : drawn[-1] + 1]
         width = max(map(len, rows))
         if width * len(rows) > MAX_SQUARES:
@@ -59,6 +54,8 @@ class LayoutExchange(Exchange):
 
         cells, problems = [], []
         for number, row in enumerate(rows, start=drawn[0] + 1):
+            if not row:
+                problems.append(Problem(number, "", f"It is empty. Delete it or, if it is a wall, put {WALL} in it."))
             texts = [WALL if cell is None else as_text(cell) for cell in row] + [WALL] * (width - len(row))
             cells.append([known.get(text.casefold(), WALL) for text in texts])
             problems += [
@@ -69,6 +66,12 @@ class LayoutExchange(Exchange):
         if problems:
             raise BadFile(problems)
         return cells
+
+
+def _is_remark(row: Row, known: Container[str]) -> bool:
+    """A title above the drawing or a note below it. One misspelt word is neither."""
+    texts = [as_text(cell).casefold() for cell in row if cell is not None]
+    return not any(text in known for text in texts) and any(" " in text or text == SIMULATED for text in texts)
 
 
 LAYOUT = EXCHANGES["layout"] = LayoutExchange()

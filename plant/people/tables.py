@@ -5,7 +5,11 @@ from shopfloor.core.tabular.table import Table
 
 SHIFTS = Table("shifts", Shift, ("code", "name", "starts", "ends", "days"))
 WORKERS = Table(
-    "workers", Worker, ("code", "name", "shift", "station", "account", "active"), filters=("shift", "station", "active")
+    "workers",
+    Worker,
+    ("code", "name", "shift", "station", "account", "active"),
+    filters=("shift", "station", "active"),
+    vital=("active",),
 )
 ABSENCES = Table(
     "absences", Absence, ("worker", "starts_at", "ends_at"), key=("worker", "starts_at"), filters=("worker",)
@@ -23,4 +27,5 @@ CERTIFICATES = Table(
     ("worker", "qualification", "issued_on", "expires_on"),
     key=("worker", "qualification"),
     filters=("worker", "qualification"),
+    vital=("expires_on",),
 )

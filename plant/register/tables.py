@@ -5,7 +5,13 @@ from shopfloor.core.tabular.table import Table
 
 ZONES = Table("zones", Zone, ("code", "name", "autonomy"), filters=("autonomy",))
 STATIONS = Table("stations", Station, ("code", "name", "zone", "kind", "buffer_minutes"), filters=("zone", "kind"))
-MACHINES = Table("machines", Machine, ("code", "name", "station", "robot_cell"), filters=("station", "robot_cell"))
+MACHINES = Table(
+    "machines",
+    Machine,
+    ("code", "name", "station", "robot_cell"),
+    filters=("station", "robot_cell"),
+    vital=("robot_cell",),
+)
 SUBSTANCES = Table("substances", Substance, ("code", "name", "level"), filters=("level",))
 STORED_SUBSTANCES = Table(
     "stored-substances",

@@ -25,7 +25,7 @@ def once(request: Request, answer: Callable[[], Response]) -> Response:
     # The effect and its answer commit together, and a simultaneous repeat waits on the key's unique index.
     with transaction.atomic():
         stored, first = StoredAnswer.objects.get_or_create(
-            user_id=request.user.pk, key=key, defaults={"fingerprint": fingerprint}
+            user_id=request.user.pk or 0, key=key, defaults={"fingerprint": fingerprint}
         )
         if first:
             response = answer()
@@ -41,7 +41,7 @@ def once(request: Request, answer: Callable[[], Response]) -> Response:
 def _fingerprint(request: Request) -> str:
     """Keyed, because a body may hold a password. Taken after parsing, because multipart boundaries differ."""
     parts = [request.get_full_path(), canonical(request.data)]
-    for upload in (request.data[name] for name in request.FILES):
+    for upload in (file for _, files in request.FILES.lists() for file in files):
         parts.append(hashlib.sha256(upload.read()).hexdigest())
         upload.seek(0)
     return salted_hmac(HEADER, "\n".join(parts), algorithm="sha256").hexdigest()

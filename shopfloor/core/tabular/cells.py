@@ -27,10 +27,7 @@ def plain(name: object) -> str:
 
 
 def as_text(cell: Cell) -> str:
-    text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
-    if "\0" in text:
-        raise ValueError("It holds a NUL character.")
-    return text
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
 def as_truth(cell: Cell) -> bool:

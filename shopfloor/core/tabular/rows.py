@@ -1,5 +1,6 @@
 """Reads a sheet into a table's rows, collecting every problem by row and column."""
 
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
@@ -12,6 +13,9 @@ from shopfloor.core.tabular.sheets import HEAD_ROWS, Row, Sheet
 
 if TYPE_CHECKING:
     from shopfloor.core.tabular.table import Table, Values
+
+
+TOTALS = {"total", "totals", "grandtotal", "subtotal", "sum"}
 
 
 class RowReader:
@@ -51,6 +55,8 @@ class RowReader:
             if any(column not in values for column in table.key):
                 continue
             key = self._key(values)
+            if number == self.body[-1][0] and key not in stored and cells.plain(key[0]) in TOTALS:
+                self._problem(number, table.key[0], "This looks like a row of totals. Delete it.")
             if first_seen.setdefault(key, number) != number:
                 self._problem(number, table.key[-1], f"It repeats row {first_seen[key]}.")
                 continue
@@ -85,7 +91,8 @@ class RowReader:
             if column in self.table.key:
                 self._problem(self.header_row, column, "This column is missing.")
         # An unknown heading may be a misspelling of an absent one, and a dropped expiry date is not harmless.
-        for heading in self.ignored if absent else ():
+        vital = any(column in self.table.vital for column in absent)
+        for heading in (h for h in self.ignored if vital or get_close_matches(cells.plain(h), absent, cutoff=0.7)):
             self._problem(
                 self.header_row, heading, f"Unknown column. Delete it, or name it one of: {', '.join(absent)}."
             )

@@ -68,8 +68,12 @@ def _separations(data: bytes) -> dict[str, Reading]:
         line = data.count(b"\n", 0, error.start) + 1
         raise Refusal(f"Line {line} is not UTF-8 text. Save the file as XLSX or CSV UTF-8.", "file") from None
 
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise Refusal(f"Line {line} holds a NUL character, so the file is damaged or is not text.", "file")
+
     def rows(mark: str, whole: bool) -> Iterator[Row]:
-        # Strict, because a quote left open would swallow the rows after it. With the wrong separator any quote is amiss.
+        # A quote left open would swallow the rows after it. But with the wrong separator, every quote is amiss.
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True, strict=whole)
         try:
             for row in reader:

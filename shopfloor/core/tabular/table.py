@@ -31,6 +31,8 @@ class Table(Exchange):
     key: tuple[str, ...] = ("code",)
     """The columns by which an import finds the row to update."""
     filters: tuple[str, ...] = ()
+    vital: tuple[str, ...] = ()
+    """Columns that are unsafe to miss. A file without one may have no unknown column, which could be it renamed."""
     starter: Path | None = None
     """Rows that every installation begins with."""
     fixed_rows: bool = False

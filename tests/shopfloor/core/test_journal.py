@@ -47,7 +47,8 @@ def test_a_failure_at_the_last_moment_leaves_nothing_behind(plant, monkeypatch):
     api = plant.api["supervisor"]
     monkeypatch.setattr(journal, "append", lambda drafts: 1 / 0)
     assert api.post("incidents/", json={"kind": "spill", "station": "F20"}).status_code == 500
-    assert not (Incident.objects.filter(origin="live").exists() or Job.objects.filter(recurring=False).exists())
+    assert not Incident.objects.filter(origin="live").exists()
+    assert not Job.objects.filter(recurring=False).exists()
     assert api.read("fences/") == []
 
 

@@ -65,6 +65,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(admin, variant):
         (f'{HEADER}\nA,"Tug,1,1,\nB,Tug,1,1,\n', "quot"),
         ("code,capacity_kg,top_speed_mps,service\nA,1,1,2027-01-01\n", "Unknown column"),
         (CLEAN.encode("cp1250"), "not UTF-8"),
+        (f"{CLEAN}Total,,2150.5,2.05,\n", "totals"),
+        (f"{CLEAN}A,\0,1,1,\n", "NUL"),
         ("nothing,of,ours\n1,2,3\n", "No header row"),
         (b"PK\x03\x04 torn", "not a readable XLSX"),
     ],
@@ -76,7 +78,7 @@ def test_what_is_ambiguous_or_damaged_is_refused_with_its_cause(admin, content, 
 
 
 def test_every_bad_row_is_named_and_no_good_one_is_kept(admin):
-    rows = "N-1,EARLY,F10,,yes\nN-2,DAWN,F10,,yes\nN-3,EARLY,Z,,perhaps\nn-1,EARLY,F10,,yes\n,EARLY,,,\nN-4,,,technician,\n"
+    rows = "N-1,EARLY,F10,,yes\nN-2,DAWN,F10,,\nN-3,EARLY,Z,,perhaps\nn-1,EARLY,,,\n,EARLY,,,\nN-4,,,technician,\n"
     response = admin.upload("workers", f"code,shift,station,account,active\n{rows}")
     assert problems(response) == [(3, "shift"), (4, "station"), (4, "active"), (5, "code"), (6, "code"), (7, "account")]
     assert admin.get("workers/N-1/").status_code == 404
@@ -144,3 +146,13 @@ def test_the_products_own_rows_can_be_edited_but_not_added_or_deleted(admin):
 
 def test_too_large_a_file_is_refused(admin):
     assert admin.upload("zones", "code\n" + "Z\n" * 200_001).status_code == 413
+
+
+def test_a_column_of_the_plants_own_is_ignored_unless_it_may_be_the_expiry(admin):
+    assert succeeded(admin.upload("workers", "code,cost centre\nN-1,12\n"))["ignored_columns"] == ["cost centre"]
+    renamed = "worker,qualification,valid until\nN-1,lockout,2020-01-01\n"
+    assert problems(admin.upload("certificates", renamed)) == [(1, "valid until")]
+
+
+def test_an_empty_row_in_a_layout_is_not_taken_for_a_wall(admin):
+    assert problems(admin.upload("layout", ".,F10\n\n.,F20\n")) == [(2, "")]
