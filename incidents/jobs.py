@@ -14,6 +14,7 @@ def advance(incident: str) -> None:
 def watch() -> None:
     """For what nobody reports: a stall, a silence, a deadline."""
     approvals.expire_overdue()
+    verifier.flag_overdue()
     running = Execution.objects.filter(state=Execution.State.RUNNING).values_list("incident", flat=True)
     under_way = Incident.objects.filter(state=Incident.State.IN_PROGRESS).values_list("pk", flat=True)
     for number in sorted({*running, *under_way}):

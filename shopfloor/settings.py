@@ -12,7 +12,10 @@ from shopfloor.core.secret_files import kept_secret
 env = environ.Env()
 
 HOME = Path(env.str("SHOPFLOOR_HOME", "") or user_data_dir("shopfloor")).expanduser().absolute()
-HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+try:
+    HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+except OSError as error:
+    raise SystemExit(f"SHOPFLOOR_HOME must be a folder that can be written to: {error}") from None
 THROWAWAY = env.bool("SHOPFLOOR_THROWAWAY", False)
 REDIS_URL = env.str("REDIS_URL", "")
 
@@ -84,6 +87,8 @@ WHITENOISE_USE_FINDERS = True
 
 database: dict[str, Any]
 if database_url := env.str("DATABASE_URL", ""):
+    if not database_url.startswith(("postgres://", "postgresql://")):
+        raise SystemExit("DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME.")
     database = env.db_url_config(database_url) | {"CONN_HEALTH_CHECKS": True}
 else:
     database = {

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from agents.round import Option, Output, Round
+from incidents.execution.executor import why_it_must_go_on
 from incidents.models import Approval, Execution
 from incidents.review import drafting
 from incidents.review.routes import routes_for
@@ -130,9 +131,11 @@ class Search:
         return options, objected
 
     def _already_met(self, need: str) -> list[Option]:
-        """What has been verified stays in every later version, whatever has since become of whoever did it."""
+        """What is verified, or may not be called back, stays in every later version."""
         execution = self.world.standing.get(need)
-        if execution is None or execution.state != Execution.State.VERIFIED:
+        if execution is None or not (
+            execution.state == Execution.State.VERIFIED or why_it_must_go_on(self.world, execution)
+        ):
             return []
         last, steps = execution.step, [other.step for other in self.world.standing.values()]
         own_earlier = [step for step in predecessors(steps, last) if isinstance(step, Isolate)]

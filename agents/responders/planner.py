@@ -18,8 +18,7 @@ def planner(round_: Round) -> Output:
     if case.handling.holds_agv and case.agv:
         plan.append(HoldAgv(key="hold", agv=case.agv))
     if case.handling.holds_units and case.station:
-        placed = world.standing.get("contain")
-        plan.append(placed.step if placed else drafting.hold_units(world))
+        plan.append(drafting.hold_units(world))
     plan += [action for option in chosen.values() for action in option.actions]
     return _propose(round_, plan)
 

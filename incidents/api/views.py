@@ -15,15 +15,15 @@ from incidents.models.incident import number_of
 from incidents.review.assessment import check
 from plant.fleet.models import Hold
 from plant.floor.models import Fence
-from shopfloor.core.api.filters import Filters
+from shopfloor.core.api.filters import Filters, MomentFilter
 from shopfloor.core.api.resource import Resource
 from shopfloor.core.api.strict import validated
 
 
 class IncidentFilters(Filters):
     zone = django_filters.CharFilter("station__zone")
-    occurred_from = django_filters.IsoDateTimeFilter("occurred_at", "gte")
-    occurred_before = django_filters.IsoDateTimeFilter("occurred_at", "lt")
+    occurred_from = MomentFilter("occurred_at", "gte")
+    occurred_before = MomentFilter("occurred_at", "lt")
 
     class Meta:
         model = Incident

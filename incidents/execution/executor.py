@@ -1,5 +1,7 @@
 """Starts and stops actions. All of it runs inside a write, on an assessment confirmed in that write."""
 
+from datetime import timedelta
+
 from incidents import trace
 from incidents.execution.handlers import EXECUTOR, handler_of
 from incidents.models import Approval, Execution, Incident, Plan
@@ -8,6 +10,7 @@ from incidents.review.world import World
 from incidents.safety.actions import Action, PersonAction, SendAgv
 from incidents.safety.gate import Authority
 from incidents.safety.rules.grounding import ungrounded
+from incidents.safety.timing import work_minutes
 from incidents.services import states
 from plant.fleet.models import TransportJob
 from plant.fleet.services import move_job
@@ -83,9 +86,12 @@ def reconcile(incident: Incident, plan: Plan, world: World) -> set[str]:
     return kept
 
 
-def stop_all(incident: Incident, why: str) -> None:
-    for execution in incident.executions.filter(state=State.RUNNING):
-        stop(incident, execution, why)
+def call_back(incident: Incident, why: str) -> None:
+    """Stop all that may be stopped."""
+    world = World(incident)
+    for execution in world.standing.values():
+        if not why_it_must_go_on(world, execution):
+            stop(incident, execution, why)
 
 
 def stop(incident: Incident, execution: Execution, why: str) -> None:
@@ -108,9 +114,11 @@ def end(incident: Incident, execution: Execution, state: str, result: str) -> No
 def why_it_must_go_on(world: World, execution: Execution) -> str:
     """Blank if it may be called back."""
     action = execution.step
+    if execution.state != State.RUNNING:
+        return ""
     if isinstance(action, PersonAction):
-        person = world.person(action.worker)
-        why = (person.holds_lock and "holds a lock") or (person.inside_fence and "is inside a fence")
+        locked = any(worker == action.worker for worker, _ in world.locks)
+        why = (locked and "holds a lock") or (world.person(action.worker).inside_fence and "is inside a fence")
     else:
         agv = world.agv(action.agv) if isinstance(action, SendAgv) else None
         why = agv is not None and ((agv.loaded and "is loaded") or (agv.held and "is held"))
@@ -126,6 +134,7 @@ def _start_all(incident: Incident, plan: Plan, assessment: Assessment, actions: 
         if handler.lease:
             _pre_empt(incident, assessment.world, handler.lease, action.resource)
         execution = Execution(incident=incident, plan=plan, key=action.key, action=action.dump(), arrive_by=arrive_by)
+        execution.overdue_at = arrive_by + timedelta(minutes=PATIENCE * work_minutes(assessment.facts, action))
         execution.rows = handler.start(assessment, action)
         if action.restricts and (seen := handler.observe(execution)):
             execution.state, execution.result, execution.ended_at = State.VERIFIED, seen.said, clock.now()

@@ -147,7 +147,10 @@ class DeliveryHandler(Handler):
         return None
 
     def stop(self, execution: Execution) -> None:
-        fleet.move_job(EXECUTOR, TransportJob.objects.get(pk=execution.rows["job"]), TransportJob.State.CANCELLED)
+        job = TransportJob.objects.get(pk=execution.rows["job"])
+        if job.state == TransportJob.State.LOADED:
+            fleet.hold(EXECUTOR, job.agv_id, owner=job.owner, cause=Hold.Cause.LOADED)
+        fleet.move_job(EXECUTOR, job, TransportJob.State.CANCELLED)
 
 
 class AgvHoldHandler(Handler):

@@ -12,7 +12,9 @@ from incidents.services import closing, states
 from plant.fleet.models import Hold
 from plant.fleet.services import hold
 from plant.floor.models import Fence
+from shopfloor.core import clock, notices
 from shopfloor.core.actors import System
+from shopfloor.core.models import Notice
 from shopfloor.core.writes import write
 
 VERIFIER = System("verifier")
@@ -45,6 +47,18 @@ def advance(code: str) -> None:
                 executor.dispatch(current, assessment)
 
 
+def flag_overdue() -> None:
+    """Someone who is at the job is never called off it by a timer, but neither are they forgotten."""
+    overdue = Execution.objects.filter(state=State.RUNNING, overdue_at__lte=clock.now())
+    for execution in overdue.select_related("incident"):
+        incident = execution.incident
+        with write():
+            if overdue.filter(pk=execution.pk).update(overdue_at=None):
+                said = f"{execution.step.resource} is long overdue on {incident}."
+                trace.note(incident, "verifier", "Every action is followed to its end.", said)
+                notices.send(VERIFIER, Notice.Kind.CHECK, incident.code, said, roles=[incident.handling.answerable])
+
+
 def _observations(incident: Incident) -> list[tuple[Execution, Observation]]:
     """What has ended, and any verified lockout that has not lasted until the work that relies on it."""
     standing = list(incident.executions.filter(state__in=Execution.STANDING))
@@ -65,12 +79,12 @@ def _observations(incident: Incident) -> list[tuple[Execution, Observation]]:
 
 def _conclude(incident: Incident, execution: Execution, seen: Observation) -> None:
     action = execution.step
+    if seen.stalled:
+        hold(VERIFIER, action.resource, owner=incident.code, cause=Hold.Cause.STALL)
     executor.end(incident, execution, State.VERIFIED if seen.verified else State.FAILED, seen.said)
     trace.note(
         incident, "verifier", "Every action is followed to its end.", seen.said, key=action.key, verified=seen.verified
     )
-    if seen.stalled:
-        hold(VERIFIER, action.resource, owner=incident.code, cause=Hold.Cause.STALL)
     if not seen.verified and incident.state in (*_CARRYING_OUT, Incident.State.OPEN):
         states.plan_again(VERIFIER, incident, Incident.Cause.FAILED, without=action.resource)
     if seen.finding == Incident.Outcome.REAL and incident.state in Incident.UNRESOLVED:

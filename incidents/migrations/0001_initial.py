@@ -179,6 +179,12 @@ class Migration(migrations.Migration):
                     models.PositiveIntegerField(default=0, help_text="Rounds lost since a person last stepped in."),
                 ),
                 ("excluded", models.JSONField(default=list, help_text="Workers and vehicles that those rounds lost.")),
+                (
+                    "overruled",
+                    models.BooleanField(
+                        default=False, help_text="A person called its work back, so no more starts unasked."
+                    ),
+                ),
                 ("critic_rejections", models.PositiveIntegerField(default=0)),
                 ("occurred_at", models.DateTimeField(db_index=True)),
                 ("reported_at", models.DateTimeField(default=shopfloor.core.clock.now)),
@@ -278,6 +284,10 @@ class Migration(migrations.Migration):
                 ("result", models.TextField(blank=True)),
                 ("started_at", models.DateTimeField(default=shopfloor.core.clock.now)),
                 ("arrive_by", models.DateTimeField()),
+                (
+                    "overdue_at",
+                    models.DateTimeField(help_text="When someone is to be told that it has not ended.", null=True),
+                ),
                 ("ended_at", models.DateTimeField(null=True)),
                 (
                     "incident",

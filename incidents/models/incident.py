@@ -83,6 +83,9 @@ class Incident(models.Model):
     cause = models.CharField(max_length=16, choices=Cause, default=Cause.REPORTED)
     setbacks = models.PositiveIntegerField(default=0, help_text="Rounds lost since a person last stepped in.")
     excluded = models.JSONField(default=list, help_text="Workers and vehicles that those rounds lost.")
+    overruled = models.BooleanField(
+        default=False, help_text="A person called its work back, so no more starts unasked."
+    )
     critic_rejections = models.PositiveIntegerField(default=0)
 
     occurred_at = models.DateTimeField(db_index=True)
@@ -127,11 +130,14 @@ class Incident(models.Model):
 
     @property
     def title(self) -> str:
-        return f"{self.get_kind_display()} at {self.place or 'an unknown place'}"
+        return self.title_at(self.place)
 
     @property
     def replans(self) -> int:
         return self.round - 1
+
+    def title_at(self, place: str) -> str:
+        return f"{self.get_kind_display()} at {place or 'an unknown place'}"
 
 
 class Report(models.Model):

@@ -85,6 +85,7 @@ class Execution(models.Model):
     result = models.TextField(blank=True)
     started_at = models.DateTimeField(default=clock.now)
     arrive_by = models.DateTimeField()
+    overdue_at = models.DateTimeField(null=True, help_text="When someone is to be told that it has not ended.")
     ended_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -28,7 +28,7 @@ def case_of(incident: Incident, register: Register) -> Case:
         substance=incident.substance,
         spill_skill=spill_skill(incident, register),
         delivery=Delivery(**incident.delivery) if incident.delivery else None,
-        autonomy=station.zone.autonomy if station else _strictest_autonomy(register),
+        autonomy=_autonomy(incident, register),
         witnessed=incident.witnessed,
         readings=_readings(incident),
         real_before=real,
@@ -49,16 +49,22 @@ def past_alarms(incident: Incident) -> tuple[int, int]:
     return counts.get(Incident.Outcome.REAL, 0), counts.get(Incident.Outcome.NOISE, 0)
 
 
-def _strictest_autonomy(register: Register) -> str:
-    """With no station to go by, it could be in any zone."""
-    levels = {station.zone.autonomy for station in register.stations.values()}
-    return min(levels, key=Zone.Autonomy.values.index, default=Zone.Autonomy.SUPERVISED.value)
+def _autonomy(incident: Incident, register: Register) -> str:
+    """The strictest that applies. With no station to go by, it could be in any zone."""
+    stations = [register.stations[incident.station_id]] if incident.station_id else register.stations.values()
+    levels = {station.zone.autonomy for station in stations}
+    if incident.overruled or not levels:
+        levels.add(Zone.Autonomy.SUPERVISED.value)
+    return min(levels, key=Zone.Autonomy.values.index)
 
 
 def _readings(incident: Incident) -> tuple[Series, ...]:
     if not incident.readings:
         return ()
-    stale_after = parameters()["reading_stale_minutes"] * 60
+    # Counted to when it was reported, so that waiting for an approval does not change the evidence.
+    stale_after = (
+        parameters()["reading_stale_minutes"] * 60 - (incident.reported_at - incident.occurred_at).total_seconds()
+    )
     sensors = sensors_for(list(incident.readings), incident.station_id, incident.machine_id)
     series = []
     for name, readings in sorted(incident.readings.items()):

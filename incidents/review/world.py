@@ -1,7 +1,7 @@
 """The plant as one incident sees it at one moment. Each part is read when first needed, and then stays as read."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,7 @@ from incidents.models import Execution, Incident
 from incidents.review.case import case_of
 from incidents.rulebook import rulebook
 from incidents.safety import facts
-from incidents.safety.actions import Plan
+from incidents.safety.actions import Plan, SendAgv
 from incidents.safety.dry_run import Traffic
 from plant.fleet.selectors import Unit, fleet, traffic
 from plant.floor.models import Fence
@@ -86,14 +86,15 @@ class World:
         evaluations = [card.issued_on for card in cards if card.issued_on and Skill.FORKLIFT in card.skills]
         claim = self.claim(Lease.Kind.WORKER, code)
         leased_here = claim is None and (Lease.Kind.WORKER, code) in self.leases
+        overrun_from = self.now - timedelta(minutes=self.parameters["overrun_minutes"])
         return facts.Person(
             on_shift=member.on_shift(self.now),
             absent=member.absent(self.now) or member.shift is None,
             skills={skill: card.lapses_at for card in cards for skill in card.skills},
             evaluated_on=max(evaluations, default=None),
             claim=claim,
-            engaged=leased_here or (code, self.case.code) in self.locks,
-            holds_lock=any(worker == code for worker, _ in self.locks),
+            engaged=leased_here or ((code, self.case.code) in self.locks and member.on_shift(overrun_from)),
+            holds_lock=any(worker == code and owner != self.case.code for worker, owner in self.locks),
             inside_fence=any(covers(self.floor, fence, self.places.get(code, "")) for fence in self.fences),
         )
 
@@ -132,7 +133,12 @@ class World:
 
     def _is_done(self, action: Any) -> bool:
         execution = None if self.afresh else self.standing.get(action.key)
-        return execution is not None and execution.state == Execution.State.VERIFIED and execution.step == action
+        if execution is None or execution.step != action:
+            return False
+        # A load on its way is past judging: the controller keeps it to the route rules, and the verifier watches.
+        return execution.state == Execution.State.VERIFIED or (
+            isinstance(action, SendAgv) and self.units[action.agv].loaded
+        )
 
     @cached_property
     def _common(self) -> dict[str, Any]:

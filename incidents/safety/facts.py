@@ -103,6 +103,7 @@ class Person:
     engaged: bool = False
     """Already at work on this incident, which they stay on to finish."""
     holds_lock: bool = False
+    """For other work than this incident's."""
     inside_fence: bool = False
 
     def has(self, skill: str, until: datetime) -> bool:
@@ -182,7 +183,7 @@ class Facts:
     routes: Mapping[str, Route]
     """By action key. An action that travels and is absent has no way through."""
     done: frozenset[str] = frozenset()
-    """The keys of actions that are already verified."""
+    """The keys of actions that are verified, or past calling back."""
     citations: Mapping[str, bool] | None = None
     """What the plan's author cited, and whether the plant knows each."""
 

@@ -27,7 +27,9 @@ def restrain(facts: Facts, played: DryRun | None) -> Restraint:
         return Restraint(Decision.ACT, weighing, costs, "The evidence is enough to act on.")
     if weighing.evidence == Evidence.DOUBTFUL:
         return Restraint(Decision.VERIFY, weighing, costs, "One reading close to its limit is checked before acting.")
-    options = {"act": Decision.ACT, "check_first": Decision.VERIFY}
+    options = {"check_first": Decision.VERIFY}
+    if weighing.evidence != Evidence.CONTRARY:
+        options["act"] = Decision.ACT
     if not case.handling.hazard:
         options["wait"] = Decision.DO_NOTHING
     cheapest = min(options, key=costs.__getitem__)

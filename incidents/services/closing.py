@@ -3,8 +3,8 @@
 from incidents import trace
 from incidents.execution import executor
 from incidents.models import Incident
-from incidents.review.world import World
 from incidents.rulebook import route_limits
+from incidents.safety.kinds import Decision
 from incidents.services import states
 from plant.fleet.models import Hold
 from plant.fleet.selectors import fleet
@@ -40,7 +40,16 @@ def sign_off(signature: Signature, fence: Fence, *, comment: str = "") -> None:
         lift(user, fence, by=user.printed_name, comment=comment)
         said = f"{user.printed_name} signed off the fence at {fence.place}."
         trace.note(incident, "sign_off", "A fence stays until it is signed off.", said, by=user.username)
+        _after_sign_off(user, incident)
+
+
+def _after_sign_off(actor: Actor, incident: Incident) -> None:
+    """A plan made for a fenced place must not go ahead in an open one."""
+    if incident.state not in Incident.UNRESOLVED:
         close_if_noise(incident)
+    elif incident.handling.hazard and not Fence.objects.filter(owner=incident.code, active=True).exists():
+        why = "Its fence was signed off before the work was done. Close it, or plan again to have it fenced again."
+        states.wait_for_person(actor, incident, Decision.ESCALATE, [why], plan=None)
 
 
 def release_agv(signature: Signature, hold: Hold, *, comment: str = "") -> None:
@@ -66,10 +75,7 @@ def close(actor: Actor, incident: Incident, *, finding: str = "", outcome: str =
         _require_no_lock(incident)
         if not finding and incident.state != Incident.State.RESOLVED:
             raise Refusal("Its work was not verified, so say what was found.", "finding")
-        world = World(incident)
-        for execution in world.standing.values():
-            if not executor.why_it_must_go_on(world, execution):
-                executor.stop(incident, execution, "The incident was closed.")
+        executor.call_back(incident, "The incident was closed.")
         outcome = outcome or incident.outcome or Incident.Outcome.REAL
         if incident.state != Incident.State.RESOLVED:
             states.resolve(actor, incident, outcome)

@@ -6,7 +6,7 @@ from incidents.models import Execution, Incident
 from incidents.review.world import World
 from incidents.safety.gate import Authority
 from incidents.safety.kinds import Decision
-from incidents.services import states
+from incidents.services import reflex, states
 from shopfloor.core.actors import Actor, require
 from shopfloor.core.errors import Conflict
 from shopfloor.core.writes import record, write
@@ -30,10 +30,13 @@ def roll_back(actor: Actor, incident: Incident, *, comment: str = "") -> None:
         said = f"{actor.username} rolled the dispatch back. {comment}".strip()
         record(actor, "incident.rolled_back", incident.code, text={"comment": comment})
         trace.note(incident, "rollback", "A person overruled it.", said, by=actor.username)
-        states.wait_for_person(actor, incident, Decision.ESCALATE, [said])
+        states.wait_for_person(actor, incident, Decision.ESCALATE, [said], overruled=True)
 
 
 def ask_for_new_plan(actor: Actor, incident: Incident) -> None:
     require(actor, "incidents.direct")
     with write():
-        states.plan_again(actor, states.reload_unresolved(incident), Incident.Cause.ASKED)
+        incident = states.reload_unresolved(incident)
+        reflex.restore(incident)
+        states.change(incident, overruled=False, setbacks=0, excluded=[])
+        states.plan_again(actor, incident, Incident.Cause.ASKED)

@@ -68,7 +68,7 @@ def hand_over(actor: Actor, incident: Incident, decision: Decision, reasons: Seq
             return
         trace.save()
         if current.handling.hazard:
-            executor.stop_all(current, "There is no longer a safe plan.")
+            executor.call_back(current, "There is no longer a safe plan.")
         figures = {"p_real": restraint.weighing.p_real, "expected_cost": restraint.expected_cost}
         states.wait_for_person(actor, current, decision, list(dict.fromkeys(reasons)), plan=None, **figures)
 
@@ -85,6 +85,13 @@ def _decision_of(plan: actions.Plan) -> Decision:
 def _refusal(assessment: Assessment) -> Refused | None:
     if assessment.violations:
         return Refused(assessment.violations)
+    world = assessment.world
+    for execution in world.standing.values():
+        dropped = execution.step not in assessment.plan and not isinstance(execution.step, actions.Inspect)
+        if dropped and (why := executor.why_it_must_go_on(world, execution)):
+            return Refused(
+                [Violation("leases", "", f"{why}, so what they are doing must stay in the plan.", final=True)]
+            )
     restraint = assessment.restraint
     if restraint.decision != _decision_of(assessment.plan):
         return Refused([Violation(RESTRAINT, "", restraint.why)], restraint.decision)
@@ -123,6 +130,9 @@ def _trace_checks(trace: Trace, plan: Plan, assessment: Assessment, refused: Ref
     finished = f"No collision and nobody late; done in about {played.total_seconds / 60:.1f} min."
     hop("dry_run", "The critic passed it.", complaints or finished, **as_json(played))
     if complaints:
+        return
+    if refused and refused.instead is None:
+        hop("executor", "It may not abandon work that is under way.", refused.violations[0].message)
         return
     hop(RESTRAINT, "The dry run passed it.", f"{restraint.decision}. {restraint.why}", **restraint.expected_cost)
     if refused is None:

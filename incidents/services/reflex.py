@@ -8,7 +8,7 @@ from incidents.trace import Trace
 from plant.fleet import services as fleet
 from plant.fleet.models import Agv, Hold
 from plant.floor.models import Fence
-from plant.floor.selectors import covers, current_floor
+from plant.floor.selectors import active_fences, covers, current_floor
 from plant.floor.services import raise_fence
 from plant.people.roster import roster, whereabouts
 from plant.people.skills import Skill
@@ -20,10 +20,16 @@ from shopfloor.core.models import Notice
 REFLEX = System("reflex")
 
 
-def react(incident: Incident, why: str) -> None:
+def restore(incident: Incident) -> None:
+    """A hazard that is taken up again after its sign-off is fenced again."""
+    if incident.handling.hazard and not Fence.objects.filter(owner=incident.code, active=True).exists():
+        react(incident, incident.place, "Work on a hazard is always fenced.")
+
+
+def react(incident: Incident, place: str, why: str) -> None:
     trace, kind, book = Trace(incident), incident.handling, rulebook()
-    with trace.timing("reflex", why, input={"kind": incident.kind, "place": incident.place}) as step:
-        fence = _fence(incident, book.playbooks[incident.kind].fence_radius_m)
+    with trace.timing("reflex", why, input={"kind": incident.kind, "place": place}) as step:
+        fence = _fence(incident, place, book.playbooks[incident.kind].fence_radius_m)
         held, told_to_leave, called = [], [], []
         if kind.holds_agv and incident.agv_id:
             fault = kind.fencing == Fencing.VEHICLES
@@ -33,50 +39,58 @@ def react(incident: Incident, why: str) -> None:
         if fence:
             held = sorted({*held, *fleet.hold_those_inside(REFLEX, fence, book.route_limits.margin_m)})
         if fence and fence.hazard:
-            told_to_leave = _call_to_leave(incident, fence)
+            told_to_leave = _call_to_leave(incident, place, fence)
         if kind.never_waits:
-            called = _call_for_help(incident)
+            called = _call_for_help(incident, place)
         lists = {"Held": held, "Told to leave": told_to_leave, "Called": called}
-        said = [f"Fenced {incident.place}."] if fence else []
+        said = [f"Fenced {place}."] if fence else []
         said += [f"{label}: {', '.join(names)}." for label, names in lists.items() if names]
         step.output = {"said": " ".join(said) or "Nothing to fence.", "fence": fence and fence.pk, "held": held}
     trace.save()
 
 
-def _fence(incident: Incident, radius_m: float) -> Fence | None:
-    kind, place = incident.handling, incident.place
+def _fence(incident: Incident, place: str, radius_m: float) -> Fence | None:
+    kind, node = incident.handling, ""
     if kind.fencing == Fencing.NONE or not place:
         return None
     if place == incident.agv_id:
-        place = Agv.objects.values_list("node", flat=True).get(code=place)
+        node = Agv.objects.values_list("node", flat=True).get(code=place)
         # A fence that could be anywhere would stop every vehicle, which is too much for one that is merely not driving.
-        if not place and not kind.hazard:
+        if not node and not kind.hazard:
             return None
     skill = kind.first_skill
     if incident.kind == "spill":
         skill = spill_skill(incident, current_register()) or Skill.HAZMAT_TECHNICIAN
     return raise_fence(
-        REFLEX, owner=incident.code, place=place or incident.place, radius_m=radius_m, hazard=kind.hazard, skill=skill
+        REFLEX, owner=incident.code, place=node or place, radius_m=radius_m, hazard=kind.hazard, skill=skill
     )
 
 
-def _call_to_leave(incident: Incident, fence: Fence) -> list[str]:
+def _call_to_leave(incident: Incident, place: str, fence: Fence) -> list[str]:
     floor, members, now = current_floor(), roster(), clock.now()
     inside = [
         code
-        for code, place in whereabouts().items()
-        if covers(floor, fence, place)
-        and (members[code].on_duty(now) or place != members[code].post)
+        for code, at in whereabouts().items()
+        if covers(floor, fence, at)
+        and (members[code].on_duty(now) or at != members[code].post)
         and not members[code].has(fence.skill, now)
     ]
-    text = f"Leave the area now. {incident.title}."
+    text = f"Leave the area now. {incident.title_at(place)}."
     notices.send(REFLEX, Notice.Kind.LEAVE, incident.code, text, workers=inside)
     return inside
 
 
-def _call_for_help(incident: Incident) -> list[str]:
+def _call_for_help(incident: Incident, place: str) -> list[str]:
     now = clock.now()
     aiders = [code for code, member in roster().items() if member.on_duty(now) and member.has(Skill.FIRST_AID, now)]
-    text = f"{incident.title}. Go now."
+    floor = current_floor()
+    dangers = [
+        f for f in active_fences() if f.hazard and f.owner != incident.code and place and covers(floor, f, place)
+    ]
+    warnings = [
+        f"DANGER: {f.owner} is fenced there. Do not enter without {f.skill.replace('_', ' ')} training."
+        for f in dangers
+    ]
+    text = " ".join([f"{incident.title_at(place)}. Go now.", *warnings])
     notices.send(REFLEX, Notice.Kind.HELP, incident.code, text, roles=[SUPERVISOR, OFFICER], workers=aiders)
     return [*aiders, "the supervisor", "the safety officer"]

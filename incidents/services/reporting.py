@@ -1,10 +1,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from typing import Any
+from uuid import uuid4
 
 from incidents.models import Incident, Report
 from incidents.safety.facts import Delivery
-from incidents.safety.kinds import KINDS, SEVERITIES
+from incidents.safety.kinds import KINDS, SEVERITIES, Decision
 from incidents.services import reflex, states
 from plant.fleet.models import Agv, TransportJob
 from plant.fleet.services import move_job
@@ -19,6 +21,7 @@ MAX_READINGS = 1000
 CLOCK_SKEW_SECONDS = 300
 
 Readings = Mapping[str, Sequence[tuple[float, float]]]
+Stored = dict[str, list[list[float]]]
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ def report(actor: Actor, said: NewReport) -> tuple[Incident, bool]:
         facts = {name: getattr(incident, name) for name in ("kind", "severity", "spot", "station_id", "occurred_at")}
         text = {"note": said.note, "substance": said.substance}
         record(actor, "incident.reported" if new else "incident.joined", incident.code, text=text, **facts)
-        reflex.react(incident, "Every report is made safe first.")
+        reflex.react(incident, draft.place, "Every report is made safe first.")
     return incident, new
 
 
@@ -92,7 +95,9 @@ def _draft(actor: Actor, said: NewReport, register: Register) -> Incident:
 
 
 def spot_of(station: str, machine: str, agv: str) -> str:
-    return f"agv:{agv}" if agv else f"machine:{machine}" if machine else f"station:{station}"
+    """Two reports that say nothing of where are not known to be one incident, so each gets a spot of its own."""
+    named = {"agv": agv, "machine": machine, "station": station, "unknown": uuid4().hex}
+    return next(f"{kind}:{code}" for kind, code in named.items() if code)
 
 
 def _require_a_place(said: NewReport, station: str) -> None:
@@ -106,24 +111,23 @@ def _require_a_place(said: NewReport, station: str) -> None:
 
 
 def _open(incident: Incident) -> Incident:
-    delivery = _delivery(incident)
-    incident.delivery = asdict(delivery) if delivery else None
+    incident.delivery = _delivery(incident)
     incident.save()
     states.announce_change(incident)
     states.queue_round(incident)
     return incident
 
 
-def _delivery(incident: Incident) -> Delivery | None:
+def _delivery(incident: Incident) -> dict[str, Any] | None:
     """A shortage needs a kit. A broken AGV's job passes to this incident, unless another owns it and will re-plan."""
     kit = Delivery(incident.station_id or "", parameters()["kit_kg"], Agv.Carries.KITS.value)
     if incident.kind != "agv_fault" or incident.agv is None:
-        return kit if incident.kind == "part_shortage" else None
+        return asdict(kit) if incident.kind == "part_shortage" else None
     job = TransportJob.objects.filter(agv=incident.agv, state__in=TransportJob.LIVE).first()
     if job is None:
-        return kit if kit.to and incident.agv.carries == kit.carries else None
+        return asdict(kit) if kit.to and incident.agv.carries == kit.carries else None
     move_job(reflex.REFLEX, job, TransportJob.State.CANCELLED)
-    return None if job.owner else Delivery(job.destination_id, job.load_kg, incident.agv.carries, job.pickup_id)
+    return None if job.owner else asdict(Delivery(job.destination_id, job.load_kg, incident.agv.carries, job.pickup_id))
 
 
 def _join(actor: Actor, incident: Incident, further: Incident) -> None:
@@ -131,21 +135,34 @@ def _join(actor: Actor, incident: Incident, further: Incident) -> None:
     repeat = any(
         earlier.details.get("readings") == further.readings for earlier in incident.reports.order_by("-pk")[:20]
     )
+    earliest = min(incident.occurred_at, further.occurred_at)
+    readings = _aged(incident, earliest) if repeat else _merged(_aged(incident, earliest), _aged(further, earliest))
     now_known = {
         "severity": max(incident.severity, further.severity, key=SEVERITIES.index),
         "witnessed": incident.witnessed or further.witnessed,
         "station_id": incident.station_id or further.station_id,
         "substance": max(incident.substance, further.substance, key=_how_bad),
-        "readings": incident.readings if repeat else _merged_readings(incident, further),
+        "occurred_at": earliest,
+        "readings": readings,
     }
     changed = {name: value for name, value in now_known.items() if getattr(incident, name) != value}
-    if not changed:
-        return
-    states.change(incident, **changed)
-    set_urgency(incident.code, incident.urgency)
+    if "station_id" in changed and not incident.delivery and not _interrupted_a_job(incident):
+        changed["delivery"] = _delivery(further)
+    if changed:
+        states.change(incident, **changed)
+        set_urgency(incident.code, incident.urgency)
     # More readings cannot make what is already being acted on any more real.
-    if changed.keys() - {"readings", "witnessed"} or incident.decision != "ACT":
+    immaterial = {"readings", "witnessed"} if incident.decision == Decision.ACT else set()
+    if incident.handling.hazard and further.station_id not in (None, incident.station_id):
+        why = f"It was also reported at {further.place}, which no plan covers."
+        states.wait_for_person(actor, incident, Decision.ESCALATE, [why])
+    elif changed.keys() - immaterial:
         states.plan_again(actor, incident, Incident.Cause.JOINED)
+
+
+def _interrupted_a_job(incident: Incident) -> bool:
+    cancelled = TransportJob.objects.filter(agv=incident.agv_id, state=TransportJob.State.CANCELLED)
+    return cancelled.filter(ended_at__gte=incident.reported_at).exists()
 
 
 def _how_bad(name: str) -> float:
@@ -154,10 +171,12 @@ def _how_bad(name: str) -> float:
     return hazard_rank(substance) if substance else float("inf") if name else -1
 
 
-def _merged_readings(incident: Incident, further: Incident) -> dict[str, list[list[float]]]:
-    later_by = (further.occurred_at - incident.occurred_at).total_seconds()
-    merged = dict(incident.readings)
-    for name, readings in further.readings.items():
-        both = [*merged.get(name, ()), *([age - later_by, value] for age, value in readings)]
-        merged[name] = sorted(both, key=lambda reading: -reading[0])[-MAX_READINGS:]
-    return merged
+def _aged(incident: Incident, since: datetime) -> Stored:
+    """Its readings, with their ages counted back from another moment."""
+    later_by = (incident.occurred_at - since).total_seconds()
+    return {name: [[age - later_by, value] for age, value in series] for name, series in incident.readings.items()}
+
+
+def _merged(one: Stored, other: Stored) -> Stored:
+    both = {name: [*one.get(name, ()), *other.get(name, ())] for name in one | other}
+    return {name: sorted(series, key=lambda reading: -reading[0])[-MAX_READINGS:] for name, series in both.items()}

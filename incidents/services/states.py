@@ -58,8 +58,6 @@ def plan_again(actor: Actor, incident: Incident, cause: str, *, without: str = "
     withdraw_requests(actor, incident, Approval.State.EXPIRED if cause == Cause.EXPIRED else Approval.State.SUPERSEDED)
     setbacks = incident.setbacks + (cause in (Cause.LEASE_LOST, Cause.FAILED))
     excluded = [*incident.excluded, without] if without else incident.excluded
-    if cause == Cause.ASKED:
-        setbacks, excluded = 0, []
     change(
         incident,
         state=State.OPEN,

@@ -20,6 +20,7 @@ from shopfloor.core import notices
 from shopfloor.core.actors import System
 from shopfloor.core.errors import Conflict
 from shopfloor.core.models import Notice
+from shopfloor.core.writes import write
 
 CREW = System("simulated crew")
 
@@ -120,7 +121,9 @@ class SimulatedCrew:
             for permit in permits:
                 if (permit.worker_id, permit.owner, permit.state) == (task.worker_id, task.owner, Permit.State.OPEN):
                     lockout.verify(CREW, permit)
-            tasks.finish(CREW, task, outcome=self._finding(task) if task.kind == Task.Kind.INSPECT else "")
+            with write():
+                tasks.finish(CREW, task, outcome=self._finding(task) if task.kind == Task.Kind.INSPECT else "")
+                tasks.report_places({task.worker_id: task.place})
 
     def _finding(self, task: Task) -> str:
         """A doubtful alarm is false unless the report's script says otherwise."""

@@ -30,6 +30,7 @@ class Worker(Named):
     account = models.OneToOneField(User, models.PROTECT, to_field="username", null=True, blank=True)
     active = models.BooleanField(default=True)
     place = models.CharField("away at", max_length=64, blank=True, editable=False, db_index=True)
+    placed_at = models.DateTimeField(null=True, editable=False)
 
 
 class Absence(models.Model):

@@ -9,9 +9,11 @@ from zoneinfo import ZoneInfo
 from plant.people import shifts
 from plant.people.models import Absence, Certificate, Shift, Worker
 from plant.people.skills import INCLUDED
+from shopfloor.core import clock
 from shopfloor.core.site import current_site, per_revision
 
 FOR_EVER = datetime(9999, 1, 1, tzinfo=UTC)
+STALE_PLACE_SECONDS = 8 * 3600
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,8 @@ def roster() -> Mapping[str, Member]:
 
 
 def whereabouts() -> dict[str, str]:
-    """Each worker's place: their post, unless they were last heard of elsewhere."""
-    away = Worker.objects.filter(place__gt="").order_by().values_list("code", "place")
-    return {code: member.post for code, member in roster().items()} | dict(away)
+    """Each worker's place: their post, unless they have been heard of elsewhere within a shift."""
+    away = Worker.objects.filter(place__gt="").order_by().values_list("code", "place", "placed_at")
+    members, recently = roster(), clock.after(-STALE_PLACE_SECONDS)
+    known = {code: place for code, place, placed_at in away if code in members and placed_at and placed_at > recently}
+    return {code: member.post for code, member in members.items()} | known

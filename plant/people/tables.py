@@ -9,7 +9,6 @@ WORKERS = Table(
     Worker,
     ("code", "name", "shift", "station", "account", "active"),
     filters=("shift", "station", "active"),
-    vital=("active",),
 )
 ABSENCES = Table(
     "absences", Absence, ("worker", "starts_at", "ends_at"), key=("worker", "starts_at"), filters=("worker",)

@@ -37,6 +37,9 @@ def finish(actor: Actor, task: Task, *, outcome: str = "", note: str = "") -> No
     with write():
         allowed = list(Task.LIVE) if outcome == Task.Outcome.NOT_DONE else [Task.State.ARRIVED]
         _step(actor, task, allowed, state=Task.State.FINISHED, outcome=outcome, note=note, ended_at=clock.now())
+        # Unless a tracker says otherwise, they are taken to go back to their post. After a lockout, the job is there.
+        if task.kind != Task.Kind.ISOLATE or outcome == Task.Outcome.NOT_DONE:
+            report_places({task.worker_id: ""})
         queue.enqueue("incidents.advance", incident=task.owner, priority=5)
 
 
@@ -52,7 +55,7 @@ def report_places(places: Mapping[str, str]) -> None:
     """Where workers now are. A blank place is their usual post."""
     with write():
         for worker, place in places.items():
-            Worker.objects.filter(code=worker).update(place=place)
+            Worker.objects.filter(code=worker).update(place=place, placed_at=clock.now())
 
 
 def _step(actor: Actor, task: Task, allowed: list[Task.State], **changes: Any) -> None:

@@ -134,6 +134,7 @@ class Notice(models.Model):
         LEAVE = "leave", "Leave the area"
         HELP = "help", "Help needed"
         DECIDE = "decide", "Decision needed"
+        CHECK = "check", "Look into this"
 
     kind = models.CharField(max_length=16, choices=Kind)
     subject = models.CharField(max_length=64, db_index=True)

@@ -17,7 +17,8 @@ def send(
     if not recipients:
         return
     with write():
-        told = set(Notice.objects.filter(kind=kind, subject=subject, confirmed_at=None).values_list("role", "worker"))
+        unconfirmed = Notice.objects.filter(kind=kind, subject=subject, text=text[:500], confirmed_at=None)
+        told = set(unconfirmed.values_list("role", "worker"))
         if new := [recipient for recipient in recipients if recipient not in told]:
             Notice.objects.bulk_create(
                 Notice(kind=kind, subject=subject, text=text[:500], role=role, worker=worker) for role, worker in new

@@ -118,3 +118,10 @@ def test_only_a_sign_off_lifts_a_fence(plant, spill):
 def test_the_database_lets_no_plan_change(spill):
     with pytest.raises(IntegrityError, match="append-only"):
         Plan.objects.update(actions=[])
+
+
+def test_work_never_goes_ahead_behind_a_fence_that_was_signed_off_early(plant, spill):
+    plant.sign_off(spill)
+    assert decide(plant, spill).status_code == 409
+    plant.api["officer"].do(f"incidents/{spill['id']}/replan/")
+    assert [fence["active"] for fence in plant.settle(spill)["fences"]] == [False, True]

@@ -11,6 +11,7 @@ from tests.support.plants import actions, example, path
         ("torque_fault", {"torque": [120, 121, 106]}, "VERIFY"),
         ("torque_fault", {"torque": [106, 105, 104, 120]}, "ACT"),
         ("overheat", {"temperature": 315.1, "temperature_2": 314}, "ACT"),
+        ("torque_fault", {"torque": 120}, "VERIFY"),
         ("overheat", {"F10-T1": 315.1}, "VERIFY"),
         ("overheat", {"temperature": 390}, "ACT"),
         ("overheat", {"temperature": 300, "vibration": 1}, "VERIFY"),

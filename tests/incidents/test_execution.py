@@ -3,6 +3,7 @@
 from plant.fleet.models import TransportJob
 from plant.leases.models import Lease
 from plant.people.models import Task
+from shopfloor.core import clock
 from tests.support.plants import SIGNED, actions, example, path
 
 
@@ -161,3 +162,42 @@ def test_a_kit_that_has_been_delivered_is_not_sent_again_by_a_later_version(plan
     step(plant, plant.tasks(incident)[0], "finish", outcome="not_done")
     assert (plant.settle(incident)["state"], TransportJob.objects.count()) == ("in_progress", 1)
     assert [action["state"] for action in plant.incident(incident)["plan"]["actions"]] == ["running", "verified"]
+
+
+def test_a_new_round_leaves_a_loaded_vehicle_to_finish(plant):
+    incident = plant.report("part_shortage", "F30")
+    plant.run_until(TransportJob.objects.filter(state="loaded").exists)
+    plant.api["planner"].edit(f"agvs/{actions(incident, 'send_agv')[0]['agv']}/", service_due="2020-01-01")
+    assert plant.play(plant.report("part_shortage", "F30", severity="high"))["state"] == "resolved"
+    assert list(TransportJob.objects.values_list("state", flat=True)) == ["delivered"]
+
+
+def test_a_new_round_never_calls_off_someone_who_is_giving_first_aid(plant):
+    emergency = plant.report("emergency", "F20")
+    step(plant, plant.tasks(emergency)[0], "accept", "arrive")
+    plant.report("spill", "F20")
+    assert plant.report("emergency", "F20", severity="critical")["decision"] == "ESCALATE"
+    assert [task["state"] for task in plant.tasks(emergency)] == ["arrived"]
+    assert any("DANGER" in notice["text"] for notice in plant.api["auditor"].read("notices/", kind="help"))
+
+
+def test_someone_who_never_finishes_is_reported_once_and_left_at_it(plant):
+    incident = plant.report("quality_defect", "E10")
+    step(plant, plant.tasks(incident)[0], "accept", "arrive")
+    for _ in range(2):
+        plant.wait(3600)
+    assert [notice["role"] for notice in plant.api["auditor"].read("notices/", kind="check")] == ["supervisor"]
+    assert [task["state"] for task in plant.tasks(incident)] == ["arrived"]
+
+
+def test_a_further_report_does_not_undo_a_rollback(plant):
+    incident = plant.report("part_shortage", "F30")
+    plant.api["supervisor"].do(f"incidents/{incident['id']}/rollback/")
+    assert plant.report("part_shortage", "F30", severity="high")["state"] == "awaiting_approval"
+
+
+def test_a_report_that_it_began_earlier_widens_the_hold(plant):
+    plant.report("quality_defect", "E10")
+    incident = plant.report("quality_defect", "E10", occurred_at=str(clock.after(-6 * 3600)))
+    (hold,) = plant.api["auditor"].read("unit-holds/")
+    assert (hold["units"], len(plant.tasks(incident))) == (6.5 * 3600 / 75, 1)

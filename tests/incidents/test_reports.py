@@ -129,3 +129,19 @@ def test_a_kind_with_no_playbook_is_fenced_and_goes_to_the_supervisor(plant):
     assert (incident["decision"], incident["waiting_for"]) == ("ESCALATE", "supervisor")
     assert path(incident) == ["reflex", "monitor", "investigator", "hand_over"]
     assert incident["fences"][0]["active"]
+
+
+def test_a_hazard_reported_at_a_second_place_is_fenced_there_too(plant):
+    plant.report("emergency", "F20", agv="AGV-2")
+    incident = plant.report("emergency", "B10", agv="AGV-2")
+    assert ([fence["place"] for fence in incident["fences"]], incident["decision"]) == (["F20", "B10"], "ESCALATE")
+    assert any("B10" in notice["text"] for notice in plant.api["auditor"].read("notices/", kind="help"))
+
+
+def test_reports_that_do_not_say_where_never_join(plant):
+    assert plant.report("emergency")["id"] != plant.report("emergency")["id"]
+
+
+def test_learning_where_a_broken_agv_was_going_sends_another(plant):
+    assert actions(plant.report("agv_fault", agv="AGV-3"), "send_agv") == []
+    assert [action["to"] for action in actions(plant.report("agv_fault", "F30", agv="AGV-3"), "send_agv")] == ["F30"]

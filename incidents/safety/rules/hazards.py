@@ -43,7 +43,7 @@ def _not_isolated(judged: Judged, action: SendPerson) -> Findings:
             yield f"{action.worker} would work on {machine} without locking it out first."
 
 
-@checker("lockout", each=SendPerson | Isolate, when=_needs_lockout)
+@checker("lockout", each=SendPerson | Isolate, when=_needs_lockout, always=True)
 def lockout(judged: Judged, action: SendPerson | Isolate) -> Findings:
     facts, plan = judged.facts, judged.plan
     if isinstance(action, Isolate):
@@ -52,14 +52,14 @@ def lockout(judged: Judged, action: SendPerson | Isolate) -> Findings:
         yield from _not_isolated(judged, action)
 
 
-@checker("robot_cell", each=SendPerson, when=_enters_a_cell)
+@checker("robot_cell", each=SendPerson, when=_enters_a_cell, always=True)
 def robot_cell(judged: Judged, action: SendPerson) -> Findings:
     if action.to == judged.facts.case.place:
         yield from lacking(judged, action, Skill.ROBOT_CELL)
         yield from _not_isolated(judged, action)
 
 
-@checker("spill", each=SendPerson | Inspect, when=lambda facts, plan: facts.case.kind == "spill")
+@checker("spill", each=SendPerson | Inspect, when=lambda facts, plan: facts.case.kind == "spill", always=True)
 def spill(judged: Judged, action: SendPerson | Inspect) -> Findings:
     facts, case = judged.facts, judged.facts.case
     if action.to != case.place:
@@ -71,7 +71,7 @@ def spill(judged: Judged, action: SendPerson | Inspect) -> Findings:
         yield f"{action.worker} would arrive without a spill kit."
 
 
-@checker("person_route", each=PersonAction)
+@checker("person_route", each=PersonAction, always=True)
 def person_route(judged: Judged, action: PersonAction) -> Findings:
     for fence in hazards_entered(judged.facts, action):
         if any(lacking(judged, action, fence.skill)):

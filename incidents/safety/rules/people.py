@@ -18,7 +18,7 @@ def lacking(judged: Judged, action: PersonAction, skill: str) -> Findings:
         yield f"{action.worker}'s {name} qualification lapses before the job should end."
 
 
-@checker("on_duty", each=PersonAction)
+@checker("on_duty", each=PersonAction, always=True)
 def on_duty(judged: Judged, action: PersonAction) -> Findings:
     person = judged.facts.people[action.worker]
     if person.absent:
@@ -35,17 +35,17 @@ def leases(judged: Judged, action: PersonAction | SendAgv) -> Findings:
         claim, untouchable = agv.claim, agv.loaded and "is loaded"
     else:
         person = facts.people[action.worker]
-        claim, untouchable = (
-            person.claim,
-            (person.holds_lock and "holds a lock") or (person.inside_fence and "is inside a fence"),
-        )
+        claim, untouchable = person.claim, person.inside_fence and "is inside a fence"
+        if person.holds_lock:
+            yield f"{action.worker} has a lock on for other work, and cannot be taken from it."
+            return
     if claim and claim.urgency >= facts.case.urgency:
         yield f"{action.resource} is busy with {claim.owner}, which is at least as urgent."
     elif claim and untouchable:
         yield f"{action.resource} {untouchable} for {claim.owner}, and cannot be taken from it."
 
 
-@checker("qualification", each=SendPerson | Inspect)
+@checker("qualification", each=SendPerson | Inspect, always=True)
 def qualification(judged: Judged, action: SendPerson | Inspect) -> Findings:
     case = judged.facts.case
     if isinstance(action, Inspect):
@@ -60,7 +60,7 @@ def _has_driver(facts: Facts, plan: Plan) -> bool:
     return any(isinstance(action, SendPerson) and action.role == DRIVER.name for action in plan)
 
 
-@checker("driver_evaluation", each=SendPerson, when=_has_driver, unit="days")
+@checker("driver_evaluation", each=SendPerson, when=_has_driver, unit="days", always=True)
 def driver_evaluation(judged: Judged, action: SendPerson) -> Findings:
     if action.role != DRIVER.name:
         return

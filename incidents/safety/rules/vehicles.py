@@ -22,7 +22,7 @@ def crossing_speed(judged: Judged, action: SendAgv) -> Findings:
         yield f"{action.agv} would cross a walkway at {speed:g} m/s; the site's limit is {judged.limit:g}."
 
 
-@checker("agv_route", each=SendAgv, unit="m of margin round a fence")
+@checker("agv_route", each=SendAgv, unit="m of margin round a fence", always=True)
 def agv_route(judged: Judged, action: SendAgv) -> Findings:
     route = judged.facts.routes.get(action.key)
     if route is None:
@@ -36,14 +36,14 @@ def agv_route(judged: Judged, action: SendAgv) -> Findings:
             yield f"{action.agv}'s route touches the fence at {fence.place}, or its margin."
 
 
-@checker("agv_condition", each=SendAgv)
+@checker("agv_condition", each=SendAgv, always=True)
 def agv_condition(judged: Judged, action: SendAgv) -> Findings:
     agv = judged.facts.agvs[action.agv]
     if fault := (agv.faulted and "faulted") or (agv.held and "held") or (agv.silent and "silent"):
         yield f"{action.agv} is {fault}."
 
 
-@checker("agv_load", each=SendAgv)
+@checker("agv_load", each=SendAgv, always=True)
 def agv_load(judged: Judged, action: SendAgv) -> Findings:
     agv, delivery = judged.facts.agvs[action.agv], judged.facts.case.delivery
     if action.load_kg > agv.capacity_kg:

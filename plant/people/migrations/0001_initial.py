@@ -136,6 +136,7 @@ class Migration(migrations.Migration):
                     "place",
                     models.CharField(blank=True, db_index=True, editable=False, max_length=64, verbose_name="away at"),
                 ),
+                ("placed_at", models.DateTimeField(editable=False, null=True)),
                 (
                     "account",
                     models.OneToOneField(

@@ -61,7 +61,12 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("leave", "Leave the area"), ("help", "Help needed"), ("decide", "Decision needed")],
+                        choices=[
+                            ("leave", "Leave the area"),
+                            ("help", "Help needed"),
+                            ("decide", "Decision needed"),
+                            ("check", "Look into this"),
+                        ],
                         max_length=16,
                     ),
                 ),

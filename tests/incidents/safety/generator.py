@@ -108,7 +108,7 @@ def _nudge_world(random, world, plan):
 
 
 def _nudge_lease(random, world, resource, pins):
-    resource["held_at"] = RANK[world["severity"]] + random.choice([-1, -1, 0, 1])
+    resource["held_at"] = random.choice([None, *(RANK[world["severity"]] + step for step in (-1, -1, 0, 1))])
     resource[random.choice(pins)] = random.random() < 0.5
 
 

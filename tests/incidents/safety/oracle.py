@@ -49,7 +49,7 @@ def _person_is_fit(world, plan, step):
     person, kind = world["people"][step["worker"]], world["kind"]
     if person["absent"] or not person["on_shift"]:
         return False
-    if not _is_free(world, person["held_at"], person["holds_lock"] or person["inside_fence"]):
+    if person["holds_lock"] or not _is_free(world, person["held_at"], person["inside_fence"]):
         return False
     for other in plan:
         ordered = other in _earlier(plan, step) or step in _earlier(plan, other)

@@ -42,7 +42,8 @@ def test_a_vehicle_caught_inside_is_held_until_a_person_lets_it_out(plant):
     held_at = position(agv)
     assert 41 <= held_at[0] <= 43
 
-    plant.api["supervisor"].do(f"agv-holds/{hold['id']}/release/", **SIGNED)
+    for hold in plant.api["supervisor"].read("agv-holds/", agv=agv):
+        plant.api["supervisor"].do(f"agv-holds/{hold['id']}/release/", **SIGNED)
     track = []
     plant.run_until(lambda: track.append(position(agv)) or position(agv)[1] == 35)
     assert min(dist(point, F20[0]) for point in track) == dist(held_at, F20[0])
@@ -82,7 +83,7 @@ def test_a_vehicle_that_goes_silent_keeps_its_track_and_loses_its_job(plant):
     receive = fleet.receive
     fleet.receive = lambda: [report for report in receive() if report.agv != agv]
     assert actions(plant.play(shortage), "send_agv")[0]["agv"] != agv
-    assert plant.api["auditor"].read(f"agvs/{agv}/")["state"] == "silent"
+    assert plant.api["auditor"].read(f"agvs/{agv}/")["state"] == "held"
     assert Agv.objects.get(code=agv).released == 3
 
 

@@ -32,7 +32,15 @@ def test_every_list_pages_refuses_what_it_does_not_know_and_reads_each_row(plant
             assert (response.status_code, list(response.json()["errors"])) == (400, [query.split("=")[0]]), name
 
 
-@pytest.mark.parametrize("query", ["incidents/?kind=meteor", "fences/?active=perhaps", "workers/?shift=DAWN"])
+@pytest.mark.parametrize(
+    "query",
+    [
+        "incidents/?kind=meteor",
+        "fences/?active=perhaps",
+        "workers/?shift=DAWN",
+        "journal/?at__gte=0001-01-01T00:00%2B23:00",
+    ],
+)
 def test_a_filter_with_a_value_that_cannot_match_is_an_error(plant, query):
     assert plant.api["auditor"].get(query).status_code == 400
 
