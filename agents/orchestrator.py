@@ -12,7 +12,7 @@ from shopfloor.core.actors import System
 
 RULES = System("rules")
 
-_NEW_EVIDENCE = (Incident.Cause.REPORTED, Incident.Cause.JOINED, Incident.Cause.CONFIRMED)
+_NEW_EVIDENCE = (Incident.Cause.REPORTED, Incident.Cause.JOINED, Incident.Cause.CONFIRMED, Incident.Cause.RECLASSIFIED)
 
 
 def respond(incident: Incident) -> None:

@@ -1,4 +1,4 @@
-from incidents.execution import verifier
+from incidents.execution import rechecking, verifier
 from incidents.models import Execution, Incident
 from incidents.models.incident import code_of
 from incidents.services import approvals
@@ -19,3 +19,8 @@ def watch() -> None:
     under_way = Incident.objects.filter(state=Incident.State.IN_PROGRESS).values_list("pk", flat=True)
     for number in sorted({*running, *under_way}):
         verifier.advance(code_of(number))
+
+
+@job("incidents.recheck")
+def recheck() -> None:
+    rechecking.recheck_all()

@@ -1,35 +1,68 @@
-"""An incident in plain words, for a terminal."""
+"""An incident in plain words, for a terminal or a document."""
 
+import json
 import re
 from textwrap import fill
 
+from django.utils.timezone import localtime
+
+from incidents.api.serializers import StepSerializer
+from incidents.handoffs import handoffs
 from incidents.models import Incident, Step
 from shopfloor.core.site import current_site
 
 WIDTH = 110
 
 
-def printable(text: str) -> str:
-    """Without the control characters by which someone's note could redraw a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
+def as_text(incident: Incident) -> str:
+    steps = list(incident.steps.all())
+    lines = [_wrapped(f"{_elapsed(incident, step):>6}  {_name(step.agent):<13}", _said(step)) for step in steps]
+    outcome = [fill(line, WIDTH, subsequent_indent="  ") for line in _outcome(incident)]
+    path = _wrapped("Path: ", " > ".join(_name(step.agent) for step in steps) or "none was recorded")
+    return "\n".join([_heading(incident), "", *lines, "", path, *outcome])
 
 
-def step_line(incident: Incident, step: Step) -> str:
-    minutes, seconds = divmod(round((step.at - incident.reported_at).total_seconds()), 60)
-    heading = f"{minutes:3d}:{seconds:02d}  {step.agent.replace('_', ' '):<13}"
-    return fill(
-        printable(step.output.get("said", "")), WIDTH, initial_indent=heading, subsequent_indent=" " * len(heading)
+def as_markdown(incident: Incident) -> str:
+    steps = list(incident.steps.all())
+    hops = handoffs([step.agent for step in steps])
+    arrows = [
+        f"    {source} -->{f'|{times} times|' if times > 1 else ''} {target}"
+        for (source, target), times in hops.items()
+    ]
+    rows = [(_elapsed(incident, step), _name(step.agent), _said(step), step.by, step.why) for step in steps]
+    table = ["| Time | Agent | What it found or did | Chosen by | Why |", "|---|---|---|---|---|"]
+    table += [f"| {' | '.join(map(_escaped, row))} |" for row in rows]
+    parts = [f"# {_escaped(_heading(incident))}", *map(_escaped, _outcome(incident))]
+    return "\n\n".join([*parts, "\n".join(["```mermaid", "flowchart TD", *arrows, "```"]), "\n".join(table)])
+
+
+def as_json_lines(incident: Incident) -> str:
+    return "\n".join(map(json_line, incident.steps.all()))
+
+
+def json_line(step: Step) -> str:
+    return json.dumps(
+        {"incident": step.incident.code, "simulated": current_site().simulated, **StepSerializer(step).data}
     )
 
 
-def outcome_lines(incident: Incident) -> list[str]:
+def live_line(step: Step) -> str:
+    said = f"{step.incident.title}. {_said(step)}" if step.agent == "reflex" else _said(step)
+    return _wrapped(f"{localtime(step.at):%H:%M:%S}  {step.incident.code}  {_name(step.agent):<13}", said)
+
+
+def _heading(incident: Incident) -> str:
+    return f"{incident}, {incident.severity} severity{' (simulated plant)' if current_site().simulated else ''}"
+
+
+def _outcome(incident: Incident) -> list[str]:
     lines = [f"Decision: {incident.decision or 'none yet'}. State: {incident.get_state_display().lower()}."]
     if incident.waiting_for:
         lines[0] += f" It waits for a {incident.get_waiting_for_display().lower()}."
     if incident.state == Incident.State.HELD:
-        lines += [f"- {printable(reason)}" for reason in incident.reasons]
+        lines += [f"- {_printable(reason)}" for reason in incident.reasons]
     if costs := incident.expected_cost:
-        listed = ", ".join(f"{option.replace('_', ' ')} {costs[option]:,}" for option in ("act", "check_first", "wait"))
+        listed = ", ".join(f"{_name(option)} {costs[option]:,}" for option in ("act", "check_first", "wait"))
         lines.append(
             f"Chance that it is real: {incident.p_real:.0%}. Expected cost, {current_site().currency}: {listed}."
         )
@@ -38,8 +71,26 @@ def outcome_lines(incident: Incident) -> list[str]:
     return lines
 
 
-def as_text(incident: Incident) -> str:
-    simulated = " (simulated plant)" if current_site().simulated else ""
-    steps = [step_line(incident, step) for step in incident.steps.all()]
-    outcome = [fill(line, WIDTH, subsequent_indent="  ") for line in outcome_lines(incident)]
-    return "\n".join([f"{incident}, {incident.severity} severity{simulated}", "", *steps, "", *outcome])
+def _name(code: str) -> str:
+    return code.replace("_", " ")
+
+
+def _said(step: Step) -> str:
+    return _printable(step.output.get("said", ""))
+
+
+def _elapsed(incident: Incident, step: Step) -> str:
+    return "{}:{:02d}".format(*divmod(round((step.at - incident.reported_at).total_seconds()), 60))
+
+
+def _wrapped(heading: str, text: str) -> str:
+    return fill(text, WIDTH, initial_indent=heading, subsequent_indent=" " * len(heading))
+
+
+def _printable(text: str) -> str:
+    """Without the control characters by which someone's comment could redraw a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]+", " ", text)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&!#])", r"\\\1", _printable(text))

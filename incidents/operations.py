@@ -1,12 +1,21 @@
 from django import forms
 
 from incidents.models import Approval, Incident
-from incidents.services import approvals, closing, directing
+from incidents.models.incident import KIND_CHOICES
+from incidents.services import approvals, closing, directing, reporting
 from shopfloor.core.operations import Operation, text_input
 
 
 def _pending(approval: Approval) -> bool:
     return approval.state == Approval.State.PENDING
+
+
+def _unresolved(incident: Incident) -> bool:
+    return incident.state in Incident.UNRESOLVED
+
+
+def photo_input(*, required: bool) -> forms.FileField:
+    return forms.FileField(required=required, widget=forms.FileInput({"accept": "image/jpeg,image/png"}))
 
 
 APPROVE = Operation(
@@ -17,6 +26,7 @@ APPROVE = Operation(
     {"comment": text_input("Comment")},
     meaning=approvals.APPROVING,
     offered=_pending,
+    offered_to=approvals.may_decide,
 )
 REJECT = Operation(
     "reject",
@@ -26,6 +36,7 @@ REJECT = Operation(
     {"comment": text_input("Why")},
     meaning=approvals.REJECTING,
     offered=_pending,
+    offered_to=approvals.may_decide,
 )
 SIGN_OFF = Operation(
     "sign-off",
@@ -62,6 +73,34 @@ INCIDENT_OPERATIONS = (
         offered=lambda incident: incident.state == Incident.State.HELD,
     ),
     Operation(
+        "reclassify",
+        "Change its kind",
+        "incidents.direct",
+        reporting.reclassify,
+        {
+            "kind": forms.ChoiceField(label="What it really is", choices=KIND_CHOICES),
+            "substance": forms.CharField(label="Substance, for a spill", required=False, max_length=200),
+            "comment": text_input("Why"),
+        },
+        offered=_unresolved,
+    ),
+    Operation(
+        "cancel",
+        "Cancel the report",
+        "incidents.direct",
+        closing.cancel,
+        {"comment": text_input("Why", required=True)},
+        offered=_unresolved,
+    ),
+    Operation(
+        "photo",
+        "Add a photo",
+        "incidents.report",
+        reporting.add_photo,
+        {"photo": photo_input(required=True)},
+        offered=_unresolved,
+    ),
+    Operation(
         "close",
         "Close",
         "incidents.close",
@@ -70,6 +109,6 @@ INCIDENT_OPERATIONS = (
             "outcome": forms.ChoiceField(choices=[("", "As it stands"), *Incident.Outcome.choices], required=False),
             "finding": text_input("What was found"),
         },
-        offered=lambda incident: incident.state != Incident.State.CLOSED,
+        offered=lambda incident: incident.state in (Incident.State.HELD, Incident.State.RESOLVED),
     ),
 )

@@ -39,7 +39,7 @@ class Given(StrictSerializer):
 class Simulate(StrictSerializer):
     given = Given(required=False)
     stall_agv_after_s = serializers.FloatField(min_value=0, required=False)
-    finding = serializers.ChoiceField(Incident.Outcome.values, required=False)
+    finding = serializers.ChoiceField([Incident.Outcome.REAL, Incident.Outcome.NOISE], required=False)
 
 
 class Body(StrictSerializer):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from incidents.console.picture import picture
 from incidents.rulebook import route_limits
+from incidents.runtime_monitor import RuntimeMonitor
 from lab.simulation.floor import SimulatedFloor
 from plant.fleet.controller import Controller
 from plant.fleet.driver import NoVehicles
@@ -26,7 +27,11 @@ class FloorLoop:
     def __init__(self, speed: float = 1, also: Sequence[Callable[[float], None]] = ()) -> None:
         """`also` is called with each tick's simulated seconds."""
         self.simulated = SimulatedFloor() if current_site().simulated else None
-        self.controller = self.simulated.controller if self.simulated else Controller(NoVehicles(), route_limits)
+        self.controller = (
+            self.simulated.controller
+            if self.simulated
+            else Controller(NoVehicles(), route_limits, RuntimeMonitor().watch)
+        )
         self.seconds = min(LONGEST_SIMULATED_TICK, max(TICK_SECONDS, SHORTEST_TICK * speed))
         self.period = self.seconds / speed
         self.also = also

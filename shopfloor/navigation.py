@@ -9,6 +9,12 @@ from django.utils.text import capfirst
 
 from shopfloor.core.site import current_site
 
+PAGES = [
+    ("Now", "home", "admin:index", "incidents.view_incident"),
+    ("My tasks", "checklist", "my_tasks", "people.work"),
+    ("Live floor", "map", "live_floor", "incidents.view_incident"),
+    ("Shift cover", "grid_on", "shift_cover", "people.view_certificate"),
+]
 SECTIONS = {
     "Respond": {
         "incidents.incident": "report",
@@ -16,6 +22,7 @@ SECTIONS = {
         "floor.fence": "fence",
         "people.task": "assignment",
         "lockout.permit": "lock",
+        "lockout.lock": "vpn_key",
         "fleet.hold": "front_hand",
         "production.unithold": "inventory",
         "fleet.transportjob": "route",
@@ -27,11 +34,14 @@ SECTIONS = {
         "people.qualification": "school",
         "people.shift": "schedule",
         "people.absence": "event_busy",
+        "people.oncall": "call",
+        "core.delegation": "handshake",
     },
     "Plant": {
         "register.zone": "grid_view",
         "register.station": "location_on",
         "register.machine": "precision_manufacturing",
+        "lockout.isolationpoint": "power_off",
         "condition.sensor": "sensors",
         "fleet.agv": "forklift",
         "floor.layout": "map",
@@ -48,6 +58,8 @@ SECTIONS = {
         "core.site": "factory",
         "core.user": "person",
         "core.token": "key",
+        "core.webhook": "webhook",
+        "core.delivery": "outgoing_mail",
         "core.entry": "history",
         "core.job": "pending_actions",
     },
@@ -56,7 +68,12 @@ SECTIONS = {
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    sections: list[dict[str, Any]] = [{"items": [{"title": "Now", "icon": "home", "link": reverse("admin:index")}]}]
+    pages = [
+        {"title": title, "icon": icon, "link": reverse(name)}
+        for title, icon, name, needs in PAGES
+        if request.user.has_perm(needs)
+    ]
+    sections: list[dict[str, Any]] = [{"items": pages}]
     for title, icons in SECTIONS.items():
         options = [(apps.get_model(label)._meta, icon) for label, icon in icons.items()]
         items = [
@@ -76,5 +93,8 @@ def plant_name(request: HttpRequest) -> str:
     return current_site().name
 
 
-def simulated_label(request: HttpRequest) -> list[str] | None:
-    return ["Simulated plant", "warning"] if current_site().simulated else None
+def warning_label(request: HttpRequest) -> list[str] | None:
+    plant = current_site()
+    paused = plant.paused and request.user.is_authenticated
+    words = ["Simulated plant"] * plant.simulated + ["Dispatch paused"] * paused
+    return [", ".join(words), "danger" if paused else "warning"] if words else None

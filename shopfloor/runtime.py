@@ -20,7 +20,7 @@ from shopfloor.core import queue
 from shopfloor.core.errors import Refusal
 from shopfloor.floor_loop import FloorLoop
 
-WORKER_THREADS = 2
+WORKER_THREADS = 3
 SWEEP_SECONDS = 0.5
 
 

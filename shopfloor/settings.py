@@ -124,6 +124,17 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_ENABLE_ADMIN = False
 
+# Nothing leaves the plant until one of these, or a webhook, says where to.
+PUBLIC_URL = env.str("SHOPFLOOR_URL", "http://127.0.0.1:8000").rstrip("/")
+MAIL_URL = "" if THROWAWAY else env.str("SHOPFLOOR_MAIL_URL", "")
+if MAIL_URL:
+    if not MAIL_URL.startswith(("smtp://", "smtp+tls://", "smtp+ssl://")):
+        raise SystemExit("SHOPFLOOR_MAIL_URL must look like smtp+tls://USER:PASSWORD@HOST:587.")
+    vars().update({name: value for name, value in env.email_url_config(MAIL_URL).items() if value})
+DEFAULT_FROM_EMAIL = env.str("SHOPFLOOR_MAIL_FROM", "shopfloor@localhost")
+EMAIL_TIMEOUT = 5
+PASSWORD_RESET_TIMEOUT = 3 * 24 * 3600
+
 MAX_BODY_BYTES = 1024 * 1024
 MAX_UPLOAD_BYTES = 32 * 1024 * 1024
 
@@ -186,9 +197,9 @@ UNFOLD = {
     "SITE_URL": None,
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/shopfloor/icon.svg"}],
     "SHOW_HISTORY": False,
-    "ENVIRONMENT": "shopfloor.navigation.simulated_label",
+    "ENVIRONMENT": "shopfloor.navigation.warning_label",
     "STYLES": ["/static/shopfloor/console.css"],
-    "SCRIPTS": ["/static/shopfloor/live.js"],
+    "SCRIPTS": ["/static/shopfloor/live.js", "/static/shopfloor/attention.js"],
     "SIDEBAR": {"navigation": "shopfloor.navigation.sidebar"},
     "COLORS": {
         "primary": {

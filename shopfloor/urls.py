@@ -5,21 +5,24 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.routers import SimpleRouter
 
 from incidents.api import views as incidents
-from incidents.console.home import home
+from incidents.console import home, my_tasks
+from incidents.console import views as console
 from plant.fleet.api import AgvResource, TransportJobResource
 from plant.floor.api import LayoutEndpoint
-from plant.lockout.api import PermitResource
-from plant.people.api import TaskResource, WorkerResource
+from plant.lockout.api import LockResource, PermitResource
+from plant.people.api import CertificateResource, TaskResource, WorkerResource
 from plant.production.api import UnitHoldResource
 from shopfloor.core.api import views as core
 from shopfloor.core.api.resource import Endpoint
 from shopfloor.core.api.tables import table_resource
+from shopfloor.core.console import passwords
 from shopfloor.core.tabular.exchange import EXCHANGES
 from shopfloor.core.tabular.table import Table
 
 RESOURCES: dict[str, type[Endpoint]] = {
     **{name: table_resource(table) for name, table in EXCHANGES.items() if isinstance(table, Table)},
     "workers": WorkerResource,
+    "certificates": CertificateResource,
     "agvs": AgvResource,
     "layout": LayoutEndpoint,
     "incidents": incidents.IncidentResource,
@@ -29,11 +32,15 @@ RESOURCES: dict[str, type[Endpoint]] = {
     "unit-holds": UnitHoldResource,
     "tasks": TaskResource,
     "permits": PermitResource,
+    "locks": LockResource,
     "transport-jobs": TransportJobResource,
     "notices": core.NoticeResource,
     "journal": core.JournalResource,
     "accounts": core.AccountResource,
     "tokens": core.TokenResource,
+    "delegations": core.DelegationResource,
+    "webhooks": core.WebhookResource,
+    "deliveries": core.DeliveryResource,
 }
 router = SimpleRouter()
 for prefix, resource in RESOURCES.items():
@@ -44,13 +51,29 @@ api = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("plant/", core.PlantResource.as_view({"get": "retrieve", "patch": "partial_update"})),
+    path("plant/pause/", core.PlantResource.as_view({"post": "pause"})),
+    path("plant/resume/", core.PlantResource.as_view({"post": "resume"})),
+    path("uploads/<int:pk>/", core.UploadEndpoint.as_view({"get": "content"})),
     path("layout/", LayoutEndpoint.as_view({"get": "current"})),
     *router.urls,
 ]
 
+logged_in = admin.site.admin_view
+pages = [
+    path("", logged_in(home.home)),
+    path("waiting/", logged_in(home.waiting)),
+    path("my-tasks/", logged_in(my_tasks.my_tasks), name="my_tasks"),
+    path("map/", logged_in(console.live_floor), name="live_floor"),
+    path("cover/", logged_in(console.shift_cover), name="shift_cover"),
+    path("uploads/<int:pk>/", logged_in(console.upload, cacheable=True), name="upload"),
+    path("password_change/", logged_in(passwords.ChangePassword.as_view())),
+    path("forgotten/", passwords.forgotten, name="admin_password_reset"),
+    path("set-password/<uidb64>/<token>/", passwords.SetPassword.as_view(), name="set_password"),
+]
+
 urlpatterns = [
     path("api/v1/", include(api)),
-    path("admin/", admin.site.admin_view(home)),
+    path("admin/", include(pages)),
     path("admin/", admin.site.urls),
     path("health/", core.health),
     path("", RedirectView.as_view(pattern_name="admin:index")),

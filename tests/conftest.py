@@ -7,9 +7,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from shopfloor.core import clock
+from shopfloor.core.models import User
 from tests.support import programs
+from tests.support.browser import logging_in, served
 from tests.support.databases import PostgresCopies, SqliteCopies
 from tests.support.plants import PASSWORD, Plant
+from tests.support.receivers import mail_server
 from tests.support.servers import Server
 
 settings.register_profile(
@@ -104,24 +107,21 @@ def chromium():
 
 @pytest.fixture
 def log_in(chromium, server):
-    """Opens a page as a user. The test fails if a page has a script error or asks for anything from outside."""
-    contexts, faults = [], []
+    with logging_in(chromium, server.url) as as_user:
+        yield as_user
 
-    def as_user(username, **options):
-        contexts.append(
-            chromium.new_context(base_url=server.url, **{"viewport": {"width": 1400, "height": 1000}} | options)
-        )
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))
-        page.goto("/")
-        page.fill("[name=username]", username)
-        page.fill("[name=password]", PASSWORD)
-        page.keyboard.press("Enter")
-        page.wait_for_selector("html[data-connected=true]", state="attached")
-        return page
 
-    yield as_user
-    for context in contexts:
-        context.close()
-    assert faults == []
+@pytest.fixture
+def console(chromium, plant):
+    """Like `log_in`, but to `plant`, whose clock the test sets."""
+    with served() as url, logging_in(chromium, url) as as_user:
+        yield as_user
+
+
+@pytest.fixture
+def mail(plant, settings):
+    """A mail server, and an address for each account."""
+    for user in User.objects.all():
+        plant.api["admin"].edit(f"accounts/{user.username}/", email=f"{user.username}@plant.example")
+    with mail_server(settings) as box:
+        yield box

@@ -86,8 +86,7 @@ def test_from_an_empty_installation_to_a_closed_incident(empty, backend, tmp_pat
         (lockout,), (permit,) = mechanic.read("tasks/", mine="true"), mechanic.read("permits/")
         mechanic.do(f"tasks/{lockout['id']}/accept/")
         mechanic.do(f"tasks/{lockout['id']}/arrive/")
-        mechanic.do(f"permits/{permit['id']}/verify/")
-        mechanic.do(f"tasks/{lockout['id']}/finish/")
+        server.lock_out("mechanik", permit, note="The main switch and the gas cock.")
         (repair,) = wait_for(lambda: mechanic.read("tasks/", mine="true", state="assigned"))
         work(mechanic, repair, note="Replaced the belt.")
         server.until(incident, "resolved")
@@ -95,7 +94,7 @@ def test_from_an_empty_installation_to_a_closed_incident(empty, backend, tmp_pat
         close = f"incidents/{incident['id']}/close/"
         fence = f"fences/{incident['fences'][0]['id']}/sign-off/"
         assert "lock is still on" in server.api["officer"].post(fence, json=SIGNED).json()["detail"]
-        mechanic.do(f"permits/{permit['id']}/release/")
+        server.unlock("mechanik", permit)
         assert server.api["supervisor"].post(close, json={"finding": "A worn belt."}).status_code == 409
         server.sign_off(incident)
         assert server.api["supervisor"].do(close, finding="A worn belt.")["state"] == "closed"

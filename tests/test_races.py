@@ -10,7 +10,7 @@ from incidents.models import Incident, Report
 from plant.people.models import Task
 from shopfloor.core import journal, queue
 from shopfloor.core.models import Job
-from tests.support.plants import SIGNED, Api, pending
+from tests.support.plants import SIGNED, Api, actions, pending
 
 pytestmark = pytest.mark.on("sqlite", "postgres")
 
@@ -102,3 +102,43 @@ def test_of_two_edits_of_what_both_read_one_is_stale(plant):
         ]
     )
     assert sorted(answer.status_code for answer in answers) == [200, 412]
+
+
+def test_an_approval_and_an_amendment_at_once_never_run_an_unsigned_plan(plant):
+    incident = plant.report("spill", "F20")
+    amendment = {"actions": [incident["plan"]["actions"][0] | {"worker": "W-08"}]}
+    together(
+        posting("officer", f"approvals/{pending(incident)}/approve/", SIGNED),
+        posting("supervisor", f"incidents/{incident['id']}/plans/", amendment),
+    )
+    after = plant.settle(incident)
+    assert (actions(after, "send_person")[0]["worker"], after["state"]) == ("W-08", "awaiting_approval")
+    assert not Task.objects.filter(state__in=Task.LIVE).exists()
+
+
+def test_a_suspension_and_an_approval_at_once_leave_nobody_unqualified_at_work(plant):
+    incident = plant.report("overheat", "B20")
+    (card,) = plant.api["auditor"].read("certificates/", worker="W-01", qualification="lockout")
+    together(
+        posting("officer", f"approvals/{pending(incident)}/approve/", SIGNED),
+        posting("officer2", f"certificates/{card['id']}/suspend/", {"reason": "Retraining."}),
+    )
+    assert actions(plant.settle(incident), "isolate")[0]["worker"] == "W-02"
+    assert not Task.objects.filter(worker="W-01", state__in=Task.LIVE).exists()
+
+
+def test_a_lock_going_on_as_the_last_comes_off_is_never_left_on_a_running_machine(plant):
+    plant.give_accounts("W-02")
+    permit = plant.lock_out("technician", plant.api["technician"].do("permits/", machine="PRESS-01", reason="A jam."))
+    address = f"permits/{permit['id']}"
+    for step in ("inspect", "clear"):
+        plant.api["technician"].do(f"{address}/{step}/")
+    _, locking = together(posting("technician", f"{address}/unlock/", {}), posting("W-02", f"{address}/lock/", {}))
+    state = plant.api["auditor"].read(f"{address}/")["state"]
+    assert (locking.status_code, state) in [(200, "locked"), (409, "unlocked")]
+
+
+def test_two_people_cannot_open_two_permits_on_one_machine(plant):
+    body = {"machine": "PRESS-01", "reason": "A jam."}
+    answers = together(posting("technician", "permits/", body), posting("supervisor", "permits/", body))
+    assert sorted(answer.status_code for answer in answers) == [201, 409]

@@ -14,7 +14,7 @@ def investigator(round_: Round) -> Output:
     round_.investigated = True
     past = Incident.objects.filter(
         kind=incident.kind, spot=incident.spot, occurred_at__gte=round_.world.now - LOOK_BACK
-    ).exclude(outcome="")
+    ).filter(outcome__in=[Incident.Outcome.REAL, Incident.Outcome.NOISE])
     rows = list(past.order_by("-occurred_at").values_list("outcome", "occurred_at", "resolved_at")[:MOST_RECENT])
     if not rows:
         return {"said": f"This has not happened here in the last {LOOK_BACK.days} days.", "before": 0}

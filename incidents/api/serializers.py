@@ -13,6 +13,7 @@ from plant.fleet.models import Hold
 from plant.floor.models import Fence
 from shopfloor.core.api.resource import serializer_for
 from shopfloor.core.api.strict import StrictSerializer
+from shopfloor.core.models import Upload
 
 FenceSerializer = serializer_for(
     Fence, "id", "owner", "place", "radius_m", "hazard", "active", "raised_at", "lifted_at", "lifted_by", "comment"
@@ -32,6 +33,7 @@ ApprovalSerializer = serializer_for(
         "expires_at",
         "decided_at",
         "decided_by",
+        "delegation",
         "signed_name",
         "meaning",
         "comment",
@@ -88,6 +90,13 @@ def load_related(incidents: list[Incident]) -> None:
             owned[row.owner].append(row)
         for incident in incidents:
             setattr(incident, name, owned[incident.code])
+    photos = defaultdict(list)
+    for subject, upload in Upload.objects.filter(subject__in=[incident.code for incident in incidents]).values_list(
+        "subject", "pk"
+    ):
+        photos[subject].append(upload)
+    for incident in incidents:
+        incident.photos = photos[incident.code]  # type: ignore[attr-defined]
 
 
 class IncidentListSerializer(serializers.ListSerializer):
@@ -107,6 +116,7 @@ class IncidentSerializer(serializers.ModelSerializer):
     fences = FenceSerializer(many=True)
     holds = HoldSerializer(many=True)
     reports = PastReportSerializer(many=True)
+    photos = serializers.ListField(child=serializers.IntegerField(), help_text="Ids under /uploads/.")
     path = StepSerializer(many=True, source="steps")
 
     class Meta:
@@ -117,7 +127,7 @@ class IncidentSerializer(serializers.ModelSerializer):
             *("state", "decision", "waiting_for", "summary", "reasons", "p_real", "expected_cost", "plan"),
             *("approvals", "fences", "holds", "critic_rejections", "replans", "models", "outcome", "finding"),
             *("occurred_at", "reported_at", "reported_by", "decided_at", "resolved_at", "closed_at", "closed_by"),
-            *("reports", "path"),
+            *("reports", "photos", "path"),
         ]
 
     @extend_schema_field(serializers.ChoiceField([decision.value for decision in Decision], allow_null=True))

@@ -13,6 +13,7 @@ from incidents.api.reports import ReportSerializer, take_report
 from incidents.models import Approval, Incident
 from incidents.models.incident import number_of
 from incidents.review.assessment import check
+from incidents.services import planning
 from plant.fleet.models import Hold
 from plant.floor.models import Fence
 from shopfloor.core.api.filters import Filters, MomentFilter
@@ -36,7 +37,12 @@ class IncidentResource(Resource):
     filterset_class = IncidentFilters
     lookup_url_kwarg = "code"
     operations = operations.INCIDENT_OPERATIONS
-    permissions = {"create": "incidents.report", "check": "incidents.view_plan", "plans": "incidents.view_plan"}
+    permissions = {
+        "create": "incidents.report",
+        "check": "incidents.view_plan",
+        "plans": "incidents.view_plan",
+        "propose": "incidents.direct",
+    }
 
     def get_object(self) -> Incident:
         return get_object_or_404(Incident, pk=number_of(self.kwargs["code"]))
@@ -64,6 +70,14 @@ class IncidentResource(Resource):
     def plans(self, request: Request, code: str) -> Response:
         """Every version, refused ones too."""
         return Response(serializers.PlanSerializer(self.get_object().plans.defer("snapshot"), many=True).data)
+
+    @extend_schema(request=serializers.ActionsSerializer, responses={201: serializer_class})
+    @plans.mapping.post
+    def propose(self, request: Request, code: str) -> Response:
+        """Put your own plan in place of the incident's. 422, with `violations`, if the checks refuse it."""
+        written = validated(serializers.ActionsSerializer, request.data)
+        planning.propose(self.user, self.get_unchanged_object(), written["actions"], written["citations"])
+        return self.show(self.get_object(), 201)
 
 
 class ApprovalResource(Resource):

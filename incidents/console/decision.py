@@ -2,20 +2,21 @@
 
 from typing import Any
 
+from incidents.handoffs import diagram
 from incidents.models import Approval, Execution, Incident, Plan
 from incidents.operations import APPROVE
 from incidents.rulebook import rulebook
 from incidents.safety.gate import Authority
 from incidents.safety.rules import CHECKERS
-from incidents.services.approvals import may_decide
+from incidents.services.approvals import may_decide, why_not_independent
 from plant.fleet.models import Hold
 from plant.floor.models import Fence
-from plant.lockout.models import Permit
+from plant.lockout.permits import permits_of
 from plant.people.models import Task
 from plant.people.roster import roster
 from plant.production.models import UnitHold
 from shopfloor.core.console.pages import form_of
-from shopfloor.core.models import User
+from shopfloor.core.models import Delivery, Upload, User
 from shopfloor.core.site import current_site
 
 _NEEDS = {Authority.AUTO: "automatic", Authority.ADVICE: "advice only"}
@@ -25,10 +26,13 @@ def context(user: User, incident: Incident) -> dict[str, Any]:
     plans = list(incident.plans.all())
     plan = next((version for version in plans if version.pk == incident.plan_id), None)
     judged = plan or (plans[-1] if plans else None)
-    approvals = list(incident.approvals.select_related("plan"))
+    approvals = list(incident.approvals.select_related("plan", "delegation"))
     mine = [
         approval for approval in approvals if approval.state == Approval.State.PENDING and may_decide(user, approval)
     ]
+    barred = why_not_independent(user, mine[0]) if mine else ""
+    steps = list(incident.steps.all())
+    deliveries = Delivery.objects.filter(subject=incident.code).defer("body").order_by("-pk")
     costs = incident.expected_cost or {}
     return {
         "incident": incident,
@@ -48,14 +52,19 @@ def context(user: User, incident: Incident) -> dict[str, Any]:
         "currency": current_site().currency,
         "earlier_plans": [_earlier(version, approvals) for version in reversed(plans) if version != plan],
         "approvals": approvals,
-        "to_decide": mine[0] if mine else None,
+        "to_decide": mine[0] if mine and not barred else None,
+        "barred": barred,
+        "last_signed": next((approval for approval in reversed(approvals) if approval.signed_name), None),
+        "photos": Upload.objects.filter(subject=incident.code).defer("content"),
+        "deliveries": deliveries[:10] if user.has_perm("core.view_delivery") else [],
+        "diagram": diagram([step.agent for step in steps]),
         "signature": form_of(APPROVE.fields),
-        "steps": incident.steps.all(),
+        "steps": steps,
         "fences": Fence.objects.filter(owner=incident.code),
         "holds": Hold.objects.filter(owner=incident.code),
         "unit_holds": UnitHold.objects.filter(owner=incident.code),
-        "permits": Permit.objects.filter(owner=incident.code),
-        "tasks": Task.objects.filter(owner=incident.code, state__in=Task.LIVE),
+        "permits": permits_of(incident.code).prefetch_related("locks"),
+        "tasks": Task.objects.filter(owner=incident.code, state__in=Task.LIVE).select_related("worker"),
     }
 
 

@@ -1,33 +1,162 @@
-"""The home page: what is waiting, and what is under way."""
+"""The home page. Each role has its own sections, and someone with several roles has all of theirs."""
 
+from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
-from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Count, Prefetch, Q
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import reverse
 
+from incidents import health
+from incidents.console import my_tasks
 from incidents.models import Approval, Incident
-from plant.fleet.models import Hold
+from plant.fleet.models import Agv, Hold
 from plant.floor.selectors import active_fences
-from plant.lockout.models import Permit
+from plant.lockout.models import Lock, Permit
+from plant.people import cover, rota
+from plant.people.models import Task
 from plant.production.models import UnitHold
-from shopfloor.core.console.pages import demand, page
+from shopfloor.core import clock, notices
+from shopfloor.core.console.pages import demand, page, user_of
+from shopfloor.core.models import Entry, Notice, User
+from shopfloor.core.roles import Role
+from shopfloor.core.site import current_site
+from shopfloor.core.tabular.exchange import EXCHANGES
 
-MOST_ROWS = 30
+MOST_ROWS = 25
+FIRST_TABLES = (
+    "zones",
+    "stations",
+    "machines",
+    "isolation-points",
+    "shifts",
+    "workers",
+    "certificates",
+    "on-call",
+    "layout",
+)
+
+Context = dict[str, Any]
+
+
+def _queue(user: User) -> Context:
+    """Approvals and incidents on hold in one list: the user's own first, then by risk, then by age."""
+    roles = user.signs_for()
+    waiting = Incident.objects.filter(state__in=[Incident.State.AWAITING_APPROVAL, Incident.State.HELD])
+    pending = Approval.objects.filter(state=Approval.State.PENDING).order_by("-pk")
+    asked = list(pending.values_list("incident", "role", "requested_at"))
+    since, mine = {row[0]: row[2] for row in asked}, {row[0] for row in asked if row[1] in roles}
+    rows: list[Context] = [
+        {"incident": i, "mine": i.pk in mine or i.waiting_for in roles, "since": since.get(i.pk, i.reported_at)}
+        for i in waiting.defer("readings", "note")
+    ]
+    rows.sort(key=lambda r: (not r["mine"], -r["incident"].urgency, not r["incident"].handling.hazard, r["since"]))
+    calls = notices.addressed_to(user).filter(confirmed_at=None).exclude(kind=Notice.Kind.DECIDE)
+    return {"queue": rows[: 4 * MOST_ROWS], "unlisted": max(0, len(rows) - 4 * MOST_ROWS), "calls": calls[:MOST_ROWS]}
+
+
+def _incidents(user: User) -> Context:
+    # Asked apart, because resolved incidents can pile up unclosed and must not crowd out those under way.
+    under_way = Incident.objects.filter(state__in=Incident.UNRESOLVED).order_by("-pk")[:MOST_ROWS]
+    return {"incidents": [*under_way, *Incident.objects.filter(state=Incident.State.RESOLVED).order_by("-pk")[:8]]}
+
+
+def _restrictions(user: User) -> Context:
+    locks_on = Prefetch("locks", Lock.objects.filter(removed_at=None))
+    held = UnitHold.objects.filter(state=UnitHold.State.HELD).order_by("pk")
+    return {
+        "fences": active_fences(),
+        "permits": Permit.objects.filter(ended_at=None).prefetch_related(locks_on),
+        "holds": Hold.objects.filter(active=True),
+        "unit_holds": held[:MOST_ROWS],
+        "more_unit_holds": max(0, held.count() - MOST_ROWS),
+    }
+
+
+def _trouble(user: User) -> Context:
+    return {"down": [part for part in health.parts() if part.state == "down"], "warnings": rota.warnings()}
+
+
+def _lapsing(user: User) -> Context:
+    return {"lapsing": cover.lapsing()[:MOST_ROWS], "today": clock.now().astimezone(current_site().zone).date()}
+
+
+def _tasks(user: User) -> Context:
+    return {"all_tasks": Task.objects.filter(state__in=Task.LIVE).select_related("worker").order_by("pk")[:MOST_ROWS]}
+
+
+def _service(user: User) -> Context:
+    today = clock.now().astimezone(current_site().zone).date()
+    due = Agv.objects.filter(service_due__lte=today + timedelta(30)).order_by("service_due")
+    return {"service_due": due.only("name", "service_due")[:MOST_ROWS], "today": today}
+
+
+def _last_day(user: User) -> Context:
+    counts = Incident.objects.filter(occurred_at__gte=clock.after(-24 * 3600)).aggregate(
+        reported=Count("pk"),
+        unresolved=Count("pk", filter=Q(resolved_at=None)),
+        false_alarms=Count("pk", filter=Q(outcome=Incident.Outcome.NOISE)),
+    )
+    return {"last_day": counts}
+
+
+def _signatures(user: User) -> Context:
+    signed = Approval.objects.exclude(decided_by=None).select_related("incident").order_by("-pk")
+    return {"signatures": signed[:MOST_ROWS], "journal_head": Entry.objects.order_by("seq").last()}
+
+
+def _setup(user: User) -> Context:
+    tables = [(name, EXCHANGES[name].model._meta) for name in FIRST_TABLES]
+    empty = [
+        {"name": options.verbose_name_plural, "url": reverse(f"admin:{options.app_label}_{options.model_name}_import")}
+        for name, options in tables
+        if not EXCHANGES[name].model._default_manager.exists()
+    ]
+    unreachable = User.objects.filter(is_active=True, email="").values_list("username", flat=True)
+    return {"empty_tables": empty, "parts": health.parts(), "no_address": list(unreachable[:MOST_ROWS])}
+
+
+SECTIONS: dict[str, Callable[[User], Context]] = {
+    "trouble": _trouble,
+    "queue": _queue,
+    "setup": _setup,
+    "mine": my_tasks.mine,
+    "last_day": _last_day,
+    "signatures": _signatures,
+    "floor": lambda user: {},
+    "tasks": _tasks,
+    "restrictions": _restrictions,
+    "incidents": _incidents,
+    "lapsing": _lapsing,
+    "service": _service,
+}
+IN_THE_MARGIN = ("restrictions", "incidents", "lapsing", "service")
+BY_ROLE: dict[str, set[str]] = {
+    Role.SAFETY_OFFICER: {"trouble", "queue", "floor", "restrictions", "incidents", "lapsing"},
+    Role.SUPERVISOR: {"trouble", "queue", "floor", "tasks", "restrictions", "incidents"},
+    Role.PLANNER: {"queue", "tasks", "restrictions", "service"},
+    Role.MANAGER: {"trouble", "last_day", "queue", "floor", "incidents"},
+    Role.TECHNICIAN: {"mine"},
+    Role.AUDITOR: {"signatures", "incidents"},
+    Role.ADMINISTRATOR: {"trouble", "setup", "floor", "incidents"},
+}
 
 
 def home(request: HttpRequest) -> HttpResponse:
     demand(request, "incidents.view_incident")
-    return page(request, "console/home.html", "Now", **_waiting())
+    user = user_of(request)
+    wanted = set().union(*(BY_ROLE[role] for role in user.signs_for()))
+    names = [name for name in SECTIONS if name in wanted]
+    context = {key: value for name in names for key, value in SECTIONS[name](user).items()}
+    main, margin = ([f"console/home/{n}.html" for n in names if (n in IN_THE_MARGIN) == side] for side in (False, True))
+    return page(request, "console/home.html", "Now", main=main, margin=margin, plant=current_site(), **context)
 
 
-def _waiting() -> dict[str, Any]:
-    pending = Approval.objects.filter(state=Approval.State.PENDING).select_related("incident")
-    under_way = Incident.objects.filter(Q(resolved_at=None) | Q(state=Incident.State.RESOLVED))
-    return {
-        "approvals": sorted(pending, key=lambda approval: (-approval.incident.urgency, approval.requested_at)),
-        "incidents": under_way.order_by("-pk")[:MOST_ROWS],
-        "fences": active_fences(),
-        "permits": Permit.objects.filter(state__in=Permit.LIVE),
-        "holds": Hold.objects.filter(active=True),
-        "unit_holds": UnitHold.objects.filter(state=UnitHold.State.HELD).order_by("-pk")[:MOST_ROWS],
-    }
+def waiting(request: HttpRequest) -> JsonResponse:
+    """What is waiting for this user, by which any open page badges its tab and sounds when there is more."""
+    demand(request, "incidents.view_incident")
+    user = user_of(request)
+    calls = notices.addressed_to(user).filter(confirmed_at=None).values_list("pk", flat=True)
+    tasks = Task.objects.filter(worker__account=user, state=Task.State.ASSIGNED).values_list("pk", flat=True)
+    return JsonResponse({"waiting": [*(f"notice {pk}" for pk in calls), *(f"task {pk}" for pk in tasks)]})

@@ -19,20 +19,27 @@ def picture() -> dict[str, Any]:
     def points(names: list[str]) -> list[tuple[float, float]]:
         return [floor.nodes[floor.index[name]][1:3] for name in names if name in floor.index]
 
-    units = fleet()
+    units, margin = fleet(), route_limits().margin_m
     vehicles = [
         {
             "code": code,
             "at": points([unit.agv.node])[0],
             "state": unit.state,
             "loaded": unit.loaded,
-            "route": points([step[0] for step in unit.agv.route]) if unit.job else [],
+            "battery": round(unit.agv.battery_percent or 0),
+            "job": f"{unit.job.pickup_id} to {unit.job.destination_id} for {unit.job.lessee}" if unit.job else "",
+            "route": _corners(points([step[0] for step in unit.agv.route])) if unit.job else [],
         }
         for code, unit in units.items()
         if unit.agv.node in floor.index
     ]
     people = [
-        {"code": code, "name": member.name, "at": at, "busy": (Lease.Kind.WORKER, code) in claims}
+        {
+            "code": code,
+            "name": member.name,
+            "at": at,
+            "job": getattr(claims.get((Lease.Kind.WORKER, code)), "owner", ""),
+        }
         for code, place in whereabouts().items()
         if (member := members.get(code))
         and (member.on_duty(now) or place != member.post)
@@ -44,7 +51,7 @@ def picture() -> dict[str, Any]:
             "incident": fence.owner,
             "hazard": fence.hazard,
             "radius": fence.radius_m,
-            "margin": route_limits().margin_m,
+            "margin": margin,
             "anchors": [floor.nodes[node][1:3] for node in sorted(floor.nodes_of(fence.place))],
         }
         for fence in active_fences()
@@ -57,3 +64,10 @@ def picture() -> dict[str, Any]:
         )
     ]
     return {"type": "floor", "vehicles": vehicles, "people": people, "fences": fences, "incidents": incidents}
+
+
+def _corners(route: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """A straight run needs only its ends."""
+    inner = zip(route, route[1:], route[2:], strict=False)
+    bends = [b for a, b, c in inner if (b[0] - a[0], b[1] - a[1]) != (c[0] - b[0], c[1] - b[1])]
+    return [*route[:1], *bends, *route[1:][-1:]]

@@ -16,6 +16,7 @@ from plant.fleet.models import TransportJob
 from plant.fleet.services import move_job
 from plant.leases import services as leases
 from shopfloor.core import clock, queue
+from shopfloor.core.errors import Conflict
 from shopfloor.core.writes import record
 
 State = Execution.State
@@ -70,9 +71,18 @@ def replan_if_stale(incident: Incident, assessment: Assessment) -> str:
     ):
         why = "It now needs more authority than it was given."
     if why:
+        stop_the_unfit(incident, assessment)
         trace.note(incident, "critic", "A plan is checked again before anything starts.", why)
         states.plan_again(EXECUTOR, incident, Incident.Cause.STALE)
     return why
+
+
+def stop_the_unfit(incident: Incident, assessment: Assessment) -> None:
+    """Someone to whom a rule now objects does not carry on while the next plan is made, unless they must."""
+    unfit = {violation.resource: violation.message for violation in assessment.verdict.violations}
+    for execution in assessment.world.standing.values():
+        if execution.step.resource in unfit.keys() - {""} and not why_it_must_go_on(assessment.world, execution):
+            stop(incident, execution, unfit[execution.step.resource])
 
 
 def reconcile(incident: Incident, plan: Plan, world: World) -> set[str]:
@@ -84,6 +94,13 @@ def reconcile(incident: Incident, plan: Plan, world: World) -> set[str]:
         elif key not in kept:
             stop(incident, execution, f"Version {plan.version} does not keep it.")
     return kept
+
+
+def require_all_can_be_called_back(incident: Incident) -> None:
+    world = World(incident)
+    for execution in world.standing.values():
+        if why := why_it_must_go_on(world, execution):
+            raise Conflict(f"{why}, and must finish or give up first.")
 
 
 def call_back(incident: Incident, why: str) -> None:

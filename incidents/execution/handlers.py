@@ -7,13 +7,14 @@ from typing import Any, ClassVar
 from incidents.models import Execution
 from incidents.review.assessment import Assessment
 from incidents.safety.actions import Action, HoldAgv, HoldUnits, Inspect, Isolate, PersonAction, SendAgv, SendPerson
+from incidents.safety.facts import Facts
 from incidents.safety.timing import work_minutes
 from plant.fleet import services as fleet
 from plant.fleet.models import Hold, TransportJob
 from plant.fleet.selectors import fleet as current_fleet
 from plant.leases import services as leases
 from plant.leases.models import Lease
-from plant.lockout import services as lockout
+from plant.lockout import permits as lockout
 from plant.lockout.models import Permit
 from plant.people import tasks
 from plant.people.models import Task
@@ -51,6 +52,11 @@ class Handler:
         """Undo what may be undone, when it has failed or is called back."""
 
 
+def instruction(facts: Facts, action: Action) -> str:
+    others = sorted({fence.place for fence in facts.fences if fence.hazard and fence.owner != facts.case.code})
+    return action.describe() + (f" There are other hazards at {', '.join(others)}." if others else "")
+
+
 class PersonHandler(Handler):
     lease = Lease.Kind.WORKER
 
@@ -60,13 +66,13 @@ class PersonHandler(Handler):
     def start(self, assessment: Assessment, action: PersonAction) -> Rows:
         facts, case = assessment.facts, assessment.facts.case
         leases.take(self.lease, action.worker, owner=case.code, urgency=case.urgency)
-        others = sorted({fence.place for fence in facts.fences if fence.hazard and fence.owner != case.code})
         task = tasks.assign(
             EXECUTOR,
             owner=case.code,
             worker_id=action.worker,
             kind=self.kind,
-            instruction=action.describe() + (f" There are other hazards at {', '.join(others)}." if others else ""),
+            instruction=instruction(facts, action),
+            machine=action.machine if isinstance(action, Isolate) else "",
             place=assessment.world.locate(facts.destination(action)),
             route=facts.routes[action.key].nodes,
             minutes=work_minutes(facts, action),
@@ -96,7 +102,7 @@ class PersonHandler(Handler):
 class IsolationHandler(PersonHandler):
     def start(self, assessment: Assessment, action: Any) -> Rows:
         owner = assessment.facts.case.code
-        permit = lockout.open_permit(EXECUTOR, owner=owner, machine=action.machine, worker=action.worker)
+        permit = lockout.permit_for(EXECUTOR, owner=owner, machine=action.machine)
         return super().start(assessment, action) | {"permit": permit.pk}
 
     def observe(self, execution: Execution) -> Observation | None:
@@ -104,15 +110,14 @@ class IsolationHandler(PersonHandler):
         if seen is None or not seen.verified:
             return seen
         permit = Permit.objects.get(pk=execution.rows["permit"])
-        if permit.state != Permit.State.VERIFIED:
-            return Observation(False, f"{permit.machine_id} is not locked out and verified.")
-        return Observation(True, f"{permit.worker_id} locked out {permit.machine_id} and verified it.")
+        worker = execution.step.resource
+        if not permit.protects(worker):
+            return Observation(False, f"{permit.machine_id} is not locked out and verified by {worker}.")
+        return Observation(True, f"{worker} locked out {permit.machine_id} and verified it.")
 
     def stop(self, execution: Execution) -> None:
         super().stop(execution)
-        # Someone who has been at the machine may have hung a lock, and only they can say that it is off.
-        if Task.objects.filter(pk=execution.rows["task"], arrived_at=None).exists():
-            lockout.withdraw(EXECUTOR, execution.rows["permit"])
+        lockout.withdraw_if_unused(EXECUTOR, Permit.objects.get(pk=execution.rows["permit"]))
 
 
 class DeliveryHandler(Handler):

@@ -4,8 +4,7 @@ from incidents import trace
 from incidents.execution import executor
 from incidents.execution.handlers import Observation, handler_of
 from incidents.models import Execution, Incident
-from incidents.review.assessment import assess
-from incidents.review.world import World
+from incidents.review.assessment import reassess
 from incidents.safety.actions import Inspect, Isolate, PersonAction, only_inspects
 from incidents.safety.kinds import DRIVER, Fencing
 from incidents.services import closing, states
@@ -34,7 +33,7 @@ def advance(code: str) -> None:
             if _is_complete(incident):
                 _finish(incident)
     if incident.state in _CARRYING_OUT and incident.plan and executor.ready(incident):
-        assessment = assess(World(incident), incident.plan.steps)
+        assessment = reassess(incident, incident.plan)
         with write():
             current = states.reload(code)
             if current.plan_id != incident.plan_id or current.state not in _CARRYING_OUT:
@@ -112,4 +111,4 @@ def _finish(incident: Incident) -> None:
     # An inspection that found a real fault has already begun a new round, so one that gets here found none.
     noise = only_inspects(incident.plan.steps)
     states.resolve(VERIFIER, incident, Incident.Outcome.NOISE if noise else Incident.Outcome.REAL)
-    closing.close_if_noise(incident)
+    closing.close_if_unfounded(incident)

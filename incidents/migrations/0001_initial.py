@@ -12,6 +12,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ("core", "0001_initial"),
         ("fleet", "0001_initial"),
         ("register", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
@@ -168,6 +169,7 @@ class Migration(migrations.Migration):
                             ("failed", "An action failed verification."),
                             ("stale", "Its plan no longer fitted the facts."),
                             ("expired", "Its approval expired."),
+                            ("reclassified", "A person corrected what it is."),
                             ("asked", "A person asked for a new plan."),
                         ],
                         default="reported",
@@ -196,7 +198,13 @@ class Migration(migrations.Migration):
                 (
                     "outcome",
                     models.CharField(
-                        blank=True, choices=[("real", "A real fault"), ("noise", "A false alarm")], max_length=16
+                        blank=True,
+                        choices=[
+                            ("real", "A real fault"),
+                            ("noise", "A false alarm"),
+                            ("mistaken", "A mistaken report"),
+                        ],
+                        max_length=16,
                     ),
                 ),
                 ("finding", models.TextField(blank=True)),
@@ -348,6 +356,12 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         to=settings.AUTH_USER_MODEL,
                         to_field="username",
+                    ),
+                ),
+                (
+                    "delegation",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="core.delegation"
                     ),
                 ),
                 (

@@ -16,12 +16,15 @@ def code_of(number: int) -> str:
 
 def number_of(code: str) -> int:
     """0, which no incident has, for what is not an incident's code."""
-    found = re.fullmatch(r"INC-([0-9]{1,15})", code, re.IGNORECASE)
+    found = re.fullmatch(r"(?:INC-)?([0-9]{1,15})", code, re.IGNORECASE)
     return int(found[1]) if found else 0
 
 
 def _choices(values: Iterable[str]) -> list[tuple[str, str]]:
     return [(str(value), value.replace("_", " ").capitalize().replace("Agv", "AGV")) for value in values]
+
+
+KIND_CHOICES, SEVERITY_CHOICES = _choices(KINDS), _choices(SEVERITIES)
 
 
 class Incident(models.Model):
@@ -36,6 +39,7 @@ class Incident(models.Model):
     class Outcome(models.TextChoices):
         REAL = "real", "A real fault"
         NOISE = "noise", "A false alarm"
+        MISTAKEN = "mistaken", "A mistaken report"
 
     class Cause(models.TextChoices):
         """Why a planning round began."""
@@ -47,6 +51,7 @@ class Incident(models.Model):
         FAILED = "failed", "An action failed verification."
         STALE = "stale", "Its plan no longer fitted the facts."
         EXPIRED = "expired", "Its approval expired."
+        RECLASSIFIED = "reclassified", "A person corrected what it is."
         ASKED = "asked", "A person asked for a new plan."
 
     class Origin(models.TextChoices):
@@ -55,8 +60,8 @@ class Incident(models.Model):
 
     UNRESOLVED = (State.OPEN, State.AWAITING_APPROVAL, State.IN_PROGRESS, State.HELD)
 
-    kind = models.CharField(max_length=32, choices=_choices(KINDS))
-    severity = models.CharField(max_length=16, choices=_choices(SEVERITIES), default="medium")
+    kind = models.CharField(max_length=32, choices=KIND_CHOICES)
+    severity = models.CharField(max_length=16, choices=SEVERITY_CHOICES, default="medium")
     station = models.ForeignKey(Station, models.PROTECT, null=True, blank=True)
     machine = models.ForeignKey(Machine, models.PROTECT, null=True, blank=True)
     agv = models.ForeignKey(Agv, models.PROTECT, null=True, blank=True, verbose_name="AGV")

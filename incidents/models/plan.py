@@ -5,7 +5,7 @@ from django.db import models
 from incidents.models.incident import Incident
 from incidents.safety.actions import Action, parse
 from shopfloor.core import clock
-from shopfloor.core.models import User
+from shopfloor.core.models import Delegation, User
 from shopfloor.core.roles import Role
 
 
@@ -31,6 +31,10 @@ class Plan(models.Model):
     def __str__(self) -> str:
         return f"Plan version {self.version}"
 
+    @property
+    def by_person(self) -> bool:
+        return self.snapshot["facts"]["by_person"]
+
     @cached_property
     def steps(self) -> list[Action]:
         return [parse(action) for action in self.actions]
@@ -52,6 +56,7 @@ class Approval(models.Model):
     expires_at = models.DateTimeField()
     decided_at = models.DateTimeField(null=True)
     decided_by = models.ForeignKey(User, models.PROTECT, to_field="username", null=True)
+    delegation = models.ForeignKey(Delegation, models.PROTECT, null=True, related_name="+")
     signed_name = models.CharField(max_length=200, blank=True)
     meaning = models.CharField(max_length=200, blank=True)
     comment = models.TextField(blank=True)

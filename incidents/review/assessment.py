@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from incidents.models import Incident
+from incidents.models import Plan as StoredPlan
 from incidents.review.drafting import complete
 from incidents.review.routes import routes_for
 from incidents.review.world import World
@@ -54,7 +55,7 @@ class Assessment:
         """Under the lock: the same routes, judged on the facts as they are now. It searches for nothing."""
         if self.verdict.violations:
             return self
-        world = World(incident)
+        world = World(incident, by_person=self.world.by_person)
         facts = world.facts(self.plan, self.facts.routes, self.facts.citations or ())
         return replace(self, world=world, facts=facts, verdict=judge(facts, self.plan))
 
@@ -81,6 +82,10 @@ def assess(world: World, plan: Plan, citations: Sequence[str] = ()) -> Assessmen
     played = None if verdict.violations else dry_run(facts, plan, world.floor, traffic or Traffic((), ()))
     timings = {"critic": (judged - started) * 1000, "dry_run": (perf_counter() - judged) * 1000}
     return Assessment(world, plan, facts, verdict, played, traffic, timings)
+
+
+def reassess(incident: Incident, plan: StoredPlan) -> Assessment:
+    return assess(World(incident, by_person=plan.by_person), plan.steps)
 
 
 def check(incident: Incident, written: Sequence[Mapping[str, Any]], citations: Sequence[str] = ()) -> list[Violation]:

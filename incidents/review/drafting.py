@@ -1,14 +1,24 @@
 """Builds actions from the least that must be said. What is filled in here is still judged like anything else."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from incidents.review.routes import routes_for
 from incidents.review.world import World
 from incidents.safety.actions import Action, HoldUnits, SendAgv, SendPerson, parse
 from incidents.safety.kinds import DRIVER, Role
+
+_USUAL_KEYS = {
+    "send_person": "{role}",
+    "send_agv": "deliver",
+    "isolate": "isolate {machine}",
+    "inspect": "inspect",
+    "hold_agv": "hold",
+    "hold_units": "contain",
+}
 
 
 def quickest(world: World, options: Sequence[Action]) -> Any:
@@ -55,13 +65,22 @@ def hold_units(world: World) -> HoldUnits:
 
 def complete(world: World, written: Sequence[Mapping[str, Any]]) -> list[Action]:
     """Actions as a person or a script wrote them, with the keys, roles, loads and ranges that they left out."""
-    taken = {raw.get("key") for raw in written if isinstance(raw.get("key"), str)}
-    keys = (key for number in count(1) if (key := f"step-{number}") not in taken)
-    plan = [parse(_defaults(world, raw) | {**raw, "key": raw.get("key") or next(keys)}) for raw in written]
+    taken = {raw["key"] for raw in written if isinstance(raw.get("key"), str)}
+    plan = []
+    for raw in written:
+        # The agents' own keys where they are free, so that a later round recognises what is under way.
+        usual = _USUAL_KEYS.get(str(raw.get("type")), "").format_map(defaultdict(str, raw))
+        free = (key for key in chain([usual], (f"step {number}" for number in count(1))) if key and key not in taken)
+        key = raw.get("key") or next(free)
+        taken.add(str(key))
+        plan.append(parse(_defaults(world, raw) | {**raw, "key": key}))
     return _with_roles(world, plan)
 
 
 def _defaults(world: World, raw: Mapping[str, Any]) -> dict[str, Any]:
+    role, worker = world.case.roles.get(str(raw.get("role"))), str(raw.get("worker"))
+    if raw.get("type") == "send_person" and role and "via" not in raw and worker in world.roster:
+        return {"via": send_person(world, worker, role).via}
     if raw.get("type") == "hold_units":
         return hold_units(world).dump()
     if raw.get("type") != "send_agv":

@@ -16,7 +16,7 @@ from plant.floor.models import Fence
 from plant.floor.selectors import active_fences, covers, current_floor
 from plant.leases import services as leases
 from plant.leases.models import Lease
-from plant.lockout.models import Permit
+from plant.lockout.models import Lock
 from plant.people.roster import roster, whereabouts
 from plant.people.skills import Skill
 from plant.register.selectors import current_register, parameters
@@ -27,9 +27,9 @@ _NAMING_FIELDS = ("worker", "agv", "machine", "station", "to", "via", "pickup")
 
 
 class World:
-    def __init__(self, incident: Incident, *, afresh: bool = False) -> None:
-        """With `afresh`, nothing counts as already done."""
-        self.incident, self.afresh = incident, afresh
+    def __init__(self, incident: Incident, *, afresh: bool = False, by_person: bool = False) -> None:
+        """With `afresh`, nothing counts as already done. `by_person` is said of the plan that is to be judged."""
+        self.incident, self.afresh, self.by_person = incident, afresh, by_person
         self.now = clock.now()
         self.register, self.roster, self.floor = current_register(), roster(), current_floor()
         self.rulebook, self.parameters = rulebook(), parameters()
@@ -58,7 +58,7 @@ class World:
     @cached_property
     def locks(self) -> set[tuple[str, str]]:
         """Each worker who has a lock on, with the incident that it is for."""
-        return set(Permit.objects.filter(state=Permit.State.VERIFIED).values_list("worker", "owner"))
+        return set(Lock.objects.filter(removed_at=None).values_list("worker", "owner"))
 
     @cached_property
     def standing(self) -> dict[str, Execution]:
@@ -148,6 +148,8 @@ class World:
             "now": self.now,
             "today": self.today,
             "case": self.case,
+            "by_person": self.by_person,
+            "paused": current_site().paused,
             "playbook": facts.Playbook(
                 row.job_minutes, row.check_minutes, deadline, row.stops_line, row.unnoticed_minutes, row.escape_cost
             ),

@@ -184,6 +184,8 @@ class Facts:
     """By action key. An action that travels and is absent has no way through."""
     done: frozenset[str] = frozenset()
     """The keys of actions that are verified, or past calling back."""
+    by_person: bool = False
+    paused: bool = False
     citations: Mapping[str, bool] | None = None
     """What the plan's author cited, and whether the plant knows each."""
 

@@ -30,11 +30,17 @@ def _authority(facts: Facts, action: Action) -> Authority:
     case = facts.case
     if action.restricts or (case.handling.never_waits and _is_the_help_called_for(facts, action)):
         return Authority.AUTO
-    if case.autonomy == "advisory":
+    if case.autonomy == "advisory" and not facts.by_person:
         return Authority.ADVICE
-    if isinstance(action, Isolate) or (isinstance(action, PersonAction) and _enters_a_hazard(facts, action)):
+    if (
+        (facts.by_person and case.handling.hazard)
+        or isinstance(action, Isolate)
+        or (isinstance(action, PersonAction) and _enters_a_hazard(facts, action))
+    ):
         return Authority.BY_OFFICER
-    return Authority.AUTO if case.autonomy == "auto" else Authority.BY_SUPERVISOR
+    # A plan that a person wrote is that person dispatching, which is what a pause or an advisory zone asks for.
+    needs_a_word = case.autonomy == "supervised" or (facts.paused and not facts.by_person)
+    return Authority.BY_SUPERVISOR if needs_a_word else Authority.AUTO
 
 
 def _is_the_help_called_for(facts: Facts, action: Action) -> bool:

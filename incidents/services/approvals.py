@@ -3,8 +3,7 @@
 from incidents import trace
 from incidents.execution import executor
 from incidents.models import Approval, Incident
-from incidents.review.assessment import assess
-from incidents.review.world import World
+from incidents.review.assessment import reassess
 from incidents.safety.actions import PersonAction
 from incidents.safety.kinds import Decision
 from incidents.services import states
@@ -25,11 +24,12 @@ GATE = System("gate")
 def approve(signature: Signature, approval: Approval, *, comment: str = "") -> None:
     user = signature.user
     _require_authority(user, approval)
-    _require_independence(user, approval)
+    if why := why_not_independent(user, approval):
+        raise Forbidden(why)
     _require_pending(approval)
-    assessment = assess(World(approval.incident), approval.plan.steps)
+    assessment = reassess(approval.incident, approval.plan)
     with write():
-        incident = _reload(approval)
+        incident = _reload(user, approval)
         assessment = assessment.confirmed(incident)
         if approval.expires_at <= clock.now():
             why_not = "This approval has expired."
@@ -39,8 +39,7 @@ def approve(signature: Signature, approval: Approval, *, comment: str = "") -> N
             still_needed = (
                 incident.approvals.filter(state=Approval.State.PENDING).values_list("role", flat=True).first()
             )
-            if not still_needed:
-                notices.withdraw(incident.code, Notice.Kind.DECIDE)
+            notices.withdraw(incident.code, Notice.Kind.DECIDE, role=approval.role)
             state = Incident.State.AWAITING_APPROVAL if still_needed else Incident.State.IN_PROGRESS
             states.change(incident, state=state, waiting_for=still_needed or "")
             executor.dispatch(incident, assessment)
@@ -51,9 +50,8 @@ def approve(signature: Signature, approval: Approval, *, comment: str = "") -> N
 
 def reject(signature: Signature, approval: Approval, *, comment: str = "") -> None:
     user = signature.user
-    _require_authority(user, approval)
     with write():
-        incident = _reload(approval)
+        incident = _reload(user, approval)
         if not comment.strip():
             raise Refusal("Say why you reject it.", "comment")
         _sign(user, approval, Approval.State.REJECTED, REJECTING, comment)
@@ -71,7 +69,7 @@ def expire_overdue() -> None:
 
 
 def may_decide(user: User, approval: Approval) -> bool:
-    return approval.role in user.roles
+    return approval.role in user.roles or approval.role in user.lent_roles()
 
 
 def _require_authority(user: User, approval: Approval) -> None:
@@ -79,12 +77,13 @@ def _require_authority(user: User, approval: Approval) -> None:
         raise Forbidden(f"Only a {approval.get_role_display().lower()} may decide this.")
 
 
-def _require_independence(user: User, approval: Approval) -> None:
+def why_not_independent(user: User, approval: Approval) -> str:
     sent = [action.worker for action in approval.plan.steps if isinstance(action, PersonAction)]
     if approval.plan.author == user.username:
-        raise Forbidden("You wrote this plan, so someone else must approve it.")
+        return "You wrote this plan, so someone else must approve it."
     if Worker.objects.filter(account=user, code__in=sent).exists():
-        raise Forbidden("This plan sends you, so someone else must approve it.")
+        return "This plan sends you, so someone else must approve it."
+    return ""
 
 
 def _require_pending(approval: Approval) -> None:
@@ -94,7 +93,8 @@ def _require_pending(approval: Approval) -> None:
         raise Conflict(f"This approval is {approval.state}. Look at the incident for its present plan.")
 
 
-def _reload(approval: Approval) -> Incident:
+def _reload(user: User, approval: Approval) -> Incident:
+    _require_authority(user, approval)
     approval.refresh_from_db()
     _require_pending(approval)
     return approval.incident
@@ -103,8 +103,15 @@ def _reload(approval: Approval) -> Incident:
 def _sign(user: User, approval: Approval, state: str, meaning: str, comment: str) -> None:
     approval.state, approval.meaning, approval.comment = state, meaning, comment
     approval.decided_by, approval.signed_name, approval.decided_at = user, user.printed_name, clock.now()
+    approval.delegation = None if approval.role in user.roles else user.lent_roles()[approval.role]
     approval.save()
-    signed = {"role": approval.role, "name": approval.signed_name, "meaning": meaning, "digest": approval.plan.digest}
+    signed = {
+        "delegation": approval.delegation_id,
+        "role": approval.role,
+        "name": approval.signed_name,
+        "meaning": meaning,
+        "digest": approval.plan.digest,
+    }
     record(user, f"approval.{state}", approval.incident.code, approval=approval.pk, text={"comment": comment}, **signed)
     said = f"{approval.signed_name} {state} version {approval.plan.version}."
     trace.note(approval.incident, "approval", "The gate asked for a signature.", said, by=user.username)

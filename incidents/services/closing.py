@@ -13,7 +13,7 @@ from plant.fleet.traffic.model import closed_from, fenced
 from plant.floor.models import Fence
 from plant.floor.selectors import active_fences, current_floor
 from plant.floor.services import lift_fence
-from plant.lockout.models import Permit
+from plant.lockout.permits import permits_of
 from plant.people.models import Task
 from shopfloor.core import clock, notices
 from shopfloor.core.accounts import Signature
@@ -46,7 +46,7 @@ def sign_off(signature: Signature, fence: Fence, *, comment: str = "") -> None:
 def _after_sign_off(actor: Actor, incident: Incident) -> None:
     """A plan made for a fenced place must not go ahead in an open one."""
     if incident.state not in Incident.UNRESOLVED:
-        close_if_noise(incident)
+        close_if_unfounded(incident)
     elif incident.handling.hazard and not Fence.objects.filter(owner=incident.code, active=True).exists():
         why = "Its fence was signed off before the work was done. Close it, or plan again to have it fenced again."
         states.wait_for_person(actor, incident, Decision.ESCALATE, [why], plan=None)
@@ -89,23 +89,43 @@ def lift(actor: Actor, fence: Fence, *, by: str, comment: str) -> None:
     notices.withdraw(fence.owner, Notice.Kind.LEAVE)
 
 
-def close_if_noise(incident: Incident) -> None:
-    """An inspection's finding closes a false alarm, once no fence is left to sign off."""
-    found_false = incident.state == Incident.State.RESOLVED and incident.outcome == Incident.Outcome.NOISE
-    if found_false and not Fence.objects.filter(owner=incident.code, active=True).exists():
-        _close(System("verifier"), incident, "An inspection found nothing wrong.", incident.outcome)
+def close_if_unfounded(incident: Incident) -> None:
+    """A false alarm or a mistaken report closes by itself, once no fence is left to sign off."""
+    unfounded = incident.state == Incident.State.RESOLVED and incident.outcome != Incident.Outcome.REAL
+    if unfounded and not Fence.objects.filter(owner=incident.code, active=True).exists():
+        _close(System("verifier"), incident, incident.finding or "An inspection found nothing wrong.", incident.outcome)
+
+
+def cancel(actor: Actor, incident: Incident, *, comment: str) -> None:
+    """The report was a mistake. What it fenced and held still needs signing for, in case it was not."""
+    require(actor, "incidents.direct")
+    with write():
+        incident = states.reload_unresolved(incident)
+        executor.require_all_can_be_called_back(incident)
+        executor.call_back(incident, "The report was cancelled.")
+        _require_no_lock(incident)
+        states.change(incident, finding=comment)
+        states.resolve(actor, incident, Incident.Outcome.MISTAKEN)
+        notices.withdraw(incident.code, Notice.Kind.HELP)
+        record(actor, "incident.cancelled", incident.code, text={"comment": comment})
+        trace.note(
+            incident, "cancel", "A person overruled it.", f"The report was a mistake: {comment}", by=actor.username
+        )
+        close_if_unfounded(incident)
 
 
 def _close(actor: Actor, incident: Incident, finding: str, outcome: str) -> None:
     closed = {"closed_at": clock.now(), "closed_by": actor.username, "finding": finding, "outcome": outcome}
     states.change(incident, state=Incident.State.CLOSED, **closed)
-    notices.withdraw(incident.code, Notice.Kind.HELP)
+    notices.withdraw(incident.code, Notice.Kind.HELP, Notice.Kind.CHECK)
     record(actor, "incident.closed", incident.code, outcome=outcome, text={"finding": finding})
 
 
 def _require_no_lock(incident: Incident) -> None:
-    if permit := Permit.objects.filter(owner=incident.code, state__in=Permit.LIVE).first():
-        raise Conflict(f"{permit.worker_id}'s lock is still on {permit.machine_id}.")
+    if permit := permits_of(incident.code).filter(ended_at=None).first():
+        if lock := permit.locks_on.first():
+            raise Conflict(f"{lock.worker_id}'s lock is still on {permit.machine_id}.")
+        raise Conflict(f"{permit.machine_id} has not been returned to service.")
 
 
 def _require_a_way_out(agv: str) -> None:

@@ -1,24 +1,27 @@
 """The one way in for a plan, whoever wrote it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from incidents.execution import executor
 from incidents.models import Approval, Incident, Plan
 from incidents.review.assessment import Assessment, as_json, assess
+from incidents.review.drafting import complete
 from incidents.review.world import World
 from incidents.safety import actions, dry_run
 from incidents.safety.critic import Violation
 from incidents.safety.gate import Authority
 from incidents.safety.kinds import Decision
 from incidents.safety.restraint import restrain
-from incidents.services import states
+from incidents.services import reflex, states
 from incidents.trace import Trace
 from plant.register.selectors import parameters
 from shopfloor.core import clock, notices
-from shopfloor.core.actors import Actor
+from shopfloor.core.actors import Actor, require
+from shopfloor.core.errors import Conflict, Unacceptable
 from shopfloor.core.journal import digest
-from shopfloor.core.models import Notice
+from shopfloor.core.models import Notice, User
 from shopfloor.core.writes import record, write
 
 RESTRAINT = "restraint"
@@ -59,6 +62,37 @@ def submit(author: Actor, incident: Incident, plan: actions.Plan, trace: Trace) 
     return refused
 
 
+def propose(
+    author: User, incident: Incident, written: Sequence[Mapping[str, Any]], citations: Sequence[str] = ()
+) -> None:
+    """A person's own plan, in place of whatever the incident has. If it is refused, the rest stays as it was."""
+    require(author, "incidents.direct")
+    world = World(states.reload_unresolved(incident), by_person=True)
+    assessment, trace = assess(world, complete(world, written), citations), Trace(incident)
+    with write():
+        current = states.reload_unresolved(incident)
+        if (current.round, current.plan_id) != (incident.round, incident.plan_id):
+            raise Conflict("The incident has moved on since you read it. Look at it again.")
+        assessment = assessment.confirmed(current)
+        refused = _refusal(assessment)
+        stored = _store(author, current, assessment, refused)
+        said = " ".join(action.describe() for action in assessment.plan)
+        trace.add("person", "A person wrote a plan.", by=author.username, output={"said": said})
+        _trace_checks(trace, stored, assessment, refused)
+        trace.save()
+        if refused is None:
+            reflex.restore(current)
+            states.withdraw_requests(author, current)
+            states.change(current, round=current.round + 1, setbacks=0, excluded=[])
+            _adopt(author, current, stored, assessment)
+        else:
+            states.change(current, critic_rejections=current.critic_rejections + 1)
+    # Raised outside the write, so that the refused version is kept.
+    if refused:
+        violations = [{name: getattr(v, name) for name in ("rule", "clause", "message")} for v in refused.violations]
+        raise Unacceptable(" ".join(v.message for v in refused.violations), violations=violations)
+
+
 def hand_over(actor: Actor, incident: Incident, decision: Decision, reasons: Sequence[str], trace: Trace) -> None:
     """End a round with no plan to carry out."""
     restraint = restrain(World(incident).facts([], {}), None)
@@ -93,7 +127,8 @@ def _refusal(assessment: Assessment) -> Refused | None:
                 [Violation("leases", "", f"{why}, so what they are doing must stay in the plan.", final=True)]
             )
     restraint = assessment.restraint
-    if restraint.decision != _decision_of(assessment.plan):
+    # Restraint is for agents. A person's own choice to act or to look is evidence in itself.
+    if restraint.decision != _decision_of(assessment.plan) and not world.by_person:
         return Refused([Violation(RESTRAINT, "", restraint.why)], restraint.decision)
     return None
 
@@ -136,15 +171,16 @@ def _trace_checks(trace: Trace, plan: Plan, assessment: Assessment, refused: Ref
         return
     hop(RESTRAINT, "The dry run passed it.", f"{restraint.decision}. {restraint.why}", **restraint.expected_cost)
     if refused is None:
-        hop("gate", "Restraint agrees with it.", _gate_in_words(assessment), authority=plan.authority)
+        hop("gate", "It has passed every check.", _gate_in_words(assessment), authority=plan.authority)
 
 
 def _gate_in_words(assessment: Assessment) -> str:
     needed = set(assessment.authority.values()) - {Authority.AUTO}
     if Authority.ADVICE in needed:
         return "In this zone people dispatch, so the plan is only advice."
+    paused = " Automatic dispatch is paused." if assessment.facts.paused else ""
     roles = " and a ".join(sorted(role.replace("_", " ") for role in needed))
-    return f"It needs the approval of a {roles}." if roles else "Every action may start without approval."
+    return f"It needs the approval of a {roles}.{paused}" if roles else "Every action may start without approval."
 
 
 def _adopt(author: Actor, incident: Incident, plan: Plan, assessment: Assessment) -> None:
@@ -180,4 +216,6 @@ def _ask(actor: Actor, incident: Incident, plan: Plan, role: str) -> None:
     expires_at = clock.after(60 * parameters()["approval_minutes"])
     approval = Approval.objects.create(incident=incident, plan=plan, role=role, expires_at=expires_at)
     record(actor, "approval.requested", incident.code, approval=approval.pk, role=role, digest=plan.digest)
-    notices.send(actor, Notice.Kind.DECIDE, incident.code, f"{incident} needs your approval.", roles=[role])
+    notices.send(
+        actor, Notice.Kind.DECIDE, incident.code, f"{incident} needs your approval.", roles=[role], chased=True
+    )

@@ -1,6 +1,6 @@
 """What happens in the transaction that stores a report. It only restricts and calls, so nothing may block it."""
 
-from incidents.models import Incident
+from incidents.models import Execution, Incident
 from incidents.review.case import spill_skill
 from incidents.rulebook import rulebook
 from incidents.safety.kinds import OFFICER, SUPERVISOR, Fencing
@@ -13,7 +13,7 @@ from plant.floor.services import raise_fence
 from plant.people.roster import roster, whereabouts
 from plant.people.skills import Skill
 from plant.register.selectors import current_register
-from shopfloor.core import clock, notices
+from shopfloor.core import clock, notices, queue
 from shopfloor.core.actors import System
 from shopfloor.core.models import Notice
 
@@ -39,7 +39,9 @@ def react(incident: Incident, place: str, why: str) -> None:
         if fence:
             held = sorted({*held, *fleet.hold_those_inside(REFLEX, fence, book.route_limits.margin_m)})
         if fence and fence.hazard:
-            told_to_leave = _call_to_leave(incident, place, fence)
+            told_to_leave = call_to_leave(fence, incident.title_at(place))
+            if Execution.objects.filter(state=Execution.State.RUNNING).exists():
+                queue.enqueue("incidents.recheck", priority=incident.urgency)
         if kind.never_waits:
             called = _call_for_help(incident, place)
         lists = {"Held": held, "Told to leave": told_to_leave, "Called": called}
@@ -66,7 +68,7 @@ def _fence(incident: Incident, place: str, radius_m: float) -> Fence | None:
     )
 
 
-def _call_to_leave(incident: Incident, place: str, fence: Fence) -> list[str]:
+def call_to_leave(fence: Fence, title: str) -> list[str]:
     floor, members, now = current_floor(), roster(), clock.now()
     inside = [
         code
@@ -75,8 +77,8 @@ def _call_to_leave(incident: Incident, place: str, fence: Fence) -> list[str]:
         and (members[code].on_duty(now) or at != members[code].post)
         and not members[code].has(fence.skill, now)
     ]
-    text = f"Leave the area now. {incident.title_at(place)}."
-    notices.send(REFLEX, Notice.Kind.LEAVE, incident.code, text, workers=inside)
+    text = f"Leave the area now. {title}."
+    notices.send(REFLEX, Notice.Kind.LEAVE, fence.owner, text, workers=inside, chased=True)
     return inside
 
 
@@ -92,5 +94,6 @@ def _call_for_help(incident: Incident, place: str) -> list[str]:
         for f in dangers
     ]
     text = " ".join([f"{incident.title_at(place)}. Go now.", *warnings])
-    notices.send(REFLEX, Notice.Kind.HELP, incident.code, text, roles=[SUPERVISOR, OFFICER], workers=aiders)
+    notices.send(REFLEX, Notice.Kind.HELP, incident.code, text, workers=aiders)
+    notices.send(REFLEX, Notice.Kind.HELP, incident.code, text, roles=[SUPERVISOR, OFFICER], chased=True)
     return [*aiders, "the supervisor", "the safety officer"]

@@ -4,6 +4,10 @@ from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
+from django.core.files import File
+
+from incidents import trace
+from incidents.execution import executor
 from incidents.models import Incident, Report
 from incidents.safety.facts import Delivery
 from incidents.safety.kinds import KINDS, SEVERITIES, Decision
@@ -12,9 +16,9 @@ from plant.fleet.models import Agv, TransportJob
 from plant.fleet.services import move_job
 from plant.leases.services import set_urgency
 from plant.register.selectors import Register, current_register, hazard_rank, parameters
-from shopfloor.core import clock
+from shopfloor.core import clock, uploads
 from shopfloor.core.actors import Actor, require
-from shopfloor.core.errors import Refusal
+from shopfloor.core.errors import Conflict, Forbidden, Refusal
 from shopfloor.core.writes import record, write
 
 MAX_READINGS = 1000
@@ -56,6 +60,39 @@ def report(actor: Actor, said: NewReport) -> tuple[Incident, bool]:
         record(actor, "incident.reported" if new else "incident.joined", incident.code, text=text, **facts)
         reflex.react(incident, draft.place, "Every report is made safe first.")
     return incident, new
+
+
+def reclassify(actor: Actor, incident: Incident, *, kind: str, substance: str = "", comment: str = "") -> None:
+    """Say what it really is. The new kind's reflex runs, and every fence that stands stays until it is signed off."""
+    require(actor, "incidents.direct")
+    with write():
+        incident = states.reload_unresolved(incident)
+        if incident.handling.hazard and incident.handling.roles and not actor.has_perm("incidents.sign_off"):
+            raise Forbidden("Only a safety officer may say that a hazard is something else.")
+        where = (incident.station_id or "", incident.machine_id or "", incident.agv_id or "")
+        draft = _draft(actor, NewReport(kind, *where, substance=substance or incident.substance), current_register())
+        if (draft.kind, draft.substance) == (incident.kind, incident.substance):
+            raise Refusal("That is what it is already.", "kind")
+        if (
+            twin := Incident.objects.filter(kind=kind, spot=incident.spot, resolved_at=None)
+            .exclude(pk=incident.pk)
+            .first()
+        ):
+            raise Conflict(f"{twin} is already open. Cancel this report instead.")
+        executor.require_all_can_be_called_back(incident)
+        executor.call_back(incident, "The incident is of another kind.")
+        was, text = incident.get_kind_display().lower(), {"comment": comment, "substance": substance}
+        record(actor, "incident.reclassified", incident.code, before=incident.kind, after=kind, text=text)
+        states.change(incident, kind=kind, substance=draft.substance, delivery=_delivery(draft), witnessed=True)
+        said = f"Reported as {was}, it is {incident.get_kind_display().lower()} {draft.substance}".strip()
+        trace.note(incident, "reclassify", "A person corrected it.", f"{said}. {comment}".strip(), by=actor.username)
+        reflex.react(incident, incident.place, "The new kind is made safe first.")
+        states.plan_again(actor, incident, Incident.Cause.RECLASSIFIED)
+
+
+def add_photo(actor: Actor, incident: Incident, *, photo: File) -> None:
+    require(actor, "incidents.report")
+    uploads.store(actor, photo, subject=incident.code, permission="incidents.view_incident", field="photo")
 
 
 def _draft(actor: Actor, said: NewReport, register: Register) -> Incident:
@@ -155,7 +192,7 @@ def _join(actor: Actor, incident: Incident, further: Incident) -> None:
     immaterial = {"readings", "witnessed"} if incident.decision == Decision.ACT else set()
     if incident.handling.hazard and further.station_id not in (None, incident.station_id):
         why = f"It was also reported at {further.place}, which no plan covers."
-        states.wait_for_person(actor, incident, Decision.ESCALATE, [why])
+        states.wait_for_person(reflex.REFLEX, incident, Decision.ESCALATE, [why])
     elif changed.keys() - immaterial:
         states.plan_again(actor, incident, Incident.Cause.JOINED)
 

@@ -7,7 +7,7 @@ from incidents.models.incident import number_of
 from incidents.safety.kinds import Decision
 from plant.production.services import end_ranges
 from shopfloor.core import clock, notices, queue
-from shopfloor.core.actors import Actor
+from shopfloor.core.actors import Actor, System
 from shopfloor.core.errors import Conflict
 from shopfloor.core.models import Notice
 from shopfloor.core.writes import announce, record
@@ -87,7 +87,11 @@ def wait_for_person(actor: Actor, incident: Incident, decision: str, reasons: li
         **changes,
     )
     record(actor, "incident.held", incident.code, decision=decision, waiting_for=role)
-    notices.send(actor, Notice.Kind.DECIDE, incident.code, f"{incident} is waiting for you.", roles=[role])
+    # Whoever has just put it on hold knows of it. A hazard that the checks left without a plan must find someone.
+    chased = incident.handling.hazard and isinstance(actor, System)
+    notices.send(
+        actor, Notice.Kind.DECIDE, incident.code, f"{incident} is waiting for you.", roles=[role], chased=chased
+    )
 
 
 def resolve(actor: Actor, incident: Incident, outcome: str) -> None:

@@ -4,6 +4,8 @@ from django import template
 
 from incidents.console.picture import picture
 from plant.floor.drawing import current_drawing
+from plant.people.roster import roster
+from shopfloor.core import clock
 
 register = template.Library()
 register.simple_tag(current_drawing, name="floor_drawing")
@@ -12,3 +14,8 @@ register.simple_tag(current_drawing, name="floor_drawing")
 @register.simple_tag
 def floor_picture() -> dict[str, Any]:
     return picture()
+
+
+@register.filter
+def on_duty(worker: str) -> bool:
+    return roster()[worker].on_duty(clock.now())

@@ -25,7 +25,7 @@ LOADER = System("demo")
 REGISTER = Path(__file__).with_name("register")
 IN_ORDER = (
     *("parameters", "playbooks", "zones", "stations", "layout", "machines", "sensors", "substances"),
-    *("stored-substances", "shifts", "workers", "certificates", "agvs"),
+    *("stored-substances", "shifts", "workers", "certificates", "agvs", "isolation-points", "on-call"),
 )
 ACCOUNTS = {
     "officer": ("Demo safety officer", Role.SAFETY_OFFICER),

@@ -1,6 +1,7 @@
 """Simulated people. They read their tasks and notices, and answer through the same services as real ones."""
 
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -9,16 +10,17 @@ from incidents.models import Incident
 from incidents.services.states import reload
 from lab.models import Script
 from plant.floor.graph import NONE, Floor, Mover, Nodes, Terrain
+from plant.floor.models import Fence
 from plant.floor.selectors import active_fences, current_floor
-from plant.lockout import services as lockout
-from plant.lockout.models import Permit
+from plant.lockout.models import IsolationPoint, Lock, Permit
+from plant.lockout.steps import APPLYING, RELEASING, take_step
 from plant.people import tasks
 from plant.people.models import Task
 from plant.people.roster import roster, whereabouts
 from plant.register.selectors import parameters
 from shopfloor.core import notices
 from shopfloor.core.actors import System
-from shopfloor.core.errors import Conflict
+from shopfloor.core.errors import Refusal
 from shopfloor.core.models import Notice
 from shopfloor.core.writes import write
 
@@ -27,8 +29,8 @@ CREW = System("simulated crew")
 
 @dataclass
 class Errand:
-    task: int | None
-    """None on the way back to their post, or out of a fence."""
+    basis: object
+    """What it was worked out from: their task and its route or, with no task, the fences to keep out of."""
     steps: deque[tuple[str, float]] = field(default_factory=deque)
     """Each place still to be reached, and the seconds that it takes from the one before."""
     spare: float = 0
@@ -50,15 +52,17 @@ class SimulatedCrew:
     def advance(self, seconds: float) -> None:
         floor, places = current_floor(), whereabouts()
         live = {task.worker_id: task for task in Task.objects.filter(state__in=Task.LIVE).select_related("worker")}
-        permits = list(Permit.objects.filter(state__in=Permit.LIVE).select_related("worker"))
+        locks = list(Lock.objects.filter(removed_at=None).select_related("permit"))
+        fences = active_fences()
         told_to_leave = self._answer_notices()
         for worker, errand in list(self.errands.items()):
-            if errand.task != (live[worker].pk if worker in live else None):
+            task = live.get(worker)
+            if errand.basis != ((task.pk, task.route) if task else fences):
                 del self.errands[worker]
         for worker, task in live.items():
             if worker not in self.errands:
                 self.errands[worker] = self._set_out(floor, task, places.get(worker, ""))
-        staying = self.errands.keys() | {permit.worker_id for permit in permits}
+        staying = self.errands.keys() | {lock.worker_id for lock in locks}
         members = roster()
         for worker, place in places.items():
             if (
@@ -66,19 +70,19 @@ class SimulatedCrew:
                 and worker not in staying
                 and (place != members[worker].post or worker in told_to_leave)
             ):
-                self._go_back(floor, worker, place, members[worker].post)
+                self._go_back(floor, fences, worker, place, members[worker].post)
 
         moved = {worker: at for worker, errand in self.errands.items() if (at := errand.walk(seconds)) is not None}
         if moved:
             tasks.report_places(moved)
-        self.errands = {worker: errand for worker, errand in self.errands.items() if errand.task or errand.steps}
+        self.errands = {worker: errand for worker, errand in self.errands.items() if worker in live or errand.steps}
         # A task can be called back at any moment; a real worker would be told the same.
-        with suppress(Conflict):
-            for worker, task in live.items():
-                self._work(task, self.errands[worker], permits)
-            for permit in permits:
-                if permit.worker_id not in live and self._is_over(permit):
-                    lockout.release(CREW, permit)
+        for worker, task in live.items():
+            with suppress(Refusal):
+                self._work(task, self.errands[worker])
+        for lock in locks:
+            if lock.worker_id not in live and lock.owner and self._is_over(lock):
+                _walk_through(RELEASING, lock.permit, lock.worker_id)
 
     def _answer_notices(self) -> set[str]:
         unanswered = list(Notice.objects.filter(confirmed_at=None).exclude(worker=""))
@@ -88,16 +92,16 @@ class SimulatedCrew:
 
     def _set_out(self, floor: Floor, task: Task, place: str) -> Errand:
         if task.state == Task.State.ARRIVED:
-            return Errand(task.pk)
+            return Errand((task.pk, task.route))
         if not task.route or not all(node in floor.index for node in task.route):
             allowance = 60 * parameters()["unmapped_walk_minutes"] * (place != task.place)
-            return Errand(task.pk, deque([(task.place, allowance)]))
+            return Errand((task.pk, task.route), deque([(task.place, allowance)]))
         remaining = task.route[task.route.index(place) :] if place in task.route[1:] else task.route
-        return Errand(task.pk, _steps(floor, [floor.index[node] for node in remaining]))
+        return Errand((task.pk, task.route), _steps(floor, [floor.index[node] for node in remaining]))
 
-    def _go_back(self, floor: Floor, worker: str, place: str, post: str) -> None:
+    def _go_back(self, floor: Floor, fences: list[Fence], worker: str, place: str, post: str) -> None:
         """To their post; or, while that is fenced, to the nearest place outside."""
-        areas = [floor.within(f.place, f.radius_m) for f in active_fences() if f.hazard and floor.nodes_of(f.place)]
+        areas = [floor.within(f.place, f.radius_m) for f in fences if f.hazard and floor.nodes_of(f.place)]
         here, hazards = floor.nodes_of(place), NONE.union(*areas)
         goals: Nodes = floor.nodes_of(post) - hazards
         home = bool(goals) and not floor.nodes_of(post) & hazards
@@ -109,18 +113,20 @@ class SimulatedCrew:
         steps = _steps(floor, list(way.nodes)) if way else deque()
         if home or not here:
             steps.append(("", 0))
-        self.errands[worker] = Errand(None, steps)
+        self.errands[worker] = Errand(fences, steps)
 
-    def _work(self, task: Task, errand: Errand, permits: list[Permit]) -> None:
+    def _work(self, task: Task, errand: Errand) -> None:
         if task.state == Task.State.ASSIGNED:
             tasks.accept(CREW, task)
         elif task.state == Task.State.ACCEPTED and not errand.steps:
             tasks.arrive(CREW, task)
             errand.spare = 0
         elif task.state == Task.State.ARRIVED and errand.spare >= 60 * task.minutes:
-            for permit in permits:
-                if (permit.worker_id, permit.owner, permit.state) == (task.worker_id, task.owner, Permit.State.OPEN):
-                    lockout.verify(CREW, permit)
+            if task.kind == Task.Kind.ISOLATE:
+                permit = Permit.objects.get(machine=task.machine, ended_at=None)
+                if not permit.protects(task.worker_id):
+                    _walk_through(APPLYING, permit, task.worker_id)
+                    return
             with write():
                 tasks.finish(CREW, task, outcome=self._finding(task) if task.kind == Task.Kind.INSPECT else "")
                 tasks.report_places({task.worker_id: task.place})
@@ -130,10 +136,19 @@ class SimulatedCrew:
         script = Script.objects.filter(incident=task.owner).first()
         return (script and script.finding) or Task.Outcome.NOISE
 
-    def _is_over(self, permit: Permit) -> bool:
-        incident = reload(permit.owner)
-        still_sent = incident.plan and any(step.resource == permit.worker_id for step in incident.plan.steps)
+    def _is_over(self, lock: Lock) -> bool:
+        incident = reload(lock.owner)
+        still_sent = incident.plan and any(step.resource == lock.worker_id for step in incident.plan.steps)
         return incident.state not in Incident.UNRESOLVED or incident.state == Incident.State.HELD or not still_sent
+
+
+def _walk_through(names: Sequence[str], permit: Permit, worker: str) -> None:
+    """Every step that is theirs to take. Those that a colleague has taken, or must take, are refused."""
+    points = list(IsolationPoint.objects.filter(machine=permit.machine_id).values_list("label", flat=True))
+    with write():
+        for name in names:
+            with suppress(Refusal):
+                take_step(CREW, permit, step=name, worker=worker, points=points, note="Simulated.")
 
 
 def _steps(floor: Floor, nodes: list[int]) -> deque[tuple[str, float]]:

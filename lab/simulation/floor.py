@@ -1,4 +1,5 @@
 from incidents.rulebook import route_limits
+from incidents.runtime_monitor import RuntimeMonitor
 from lab.simulation.crew import SimulatedCrew
 from lab.simulation.vehicles import SimulatedFleet
 from plant.fleet.controller import Controller
@@ -12,7 +13,7 @@ class SimulatedFloor:
         if not current_site().simulated:
             raise RuntimeError("A real plant's floor is never simulated.")
         self.fleet, self.crew = SimulatedFleet(), SimulatedCrew()
-        self.controller = Controller(self.fleet, route_limits)
+        self.controller = Controller(self.fleet, route_limits, RuntimeMonitor().watch)
 
     def tick(self, seconds: float) -> bool:
         """False, and nothing moves, while another controller has the floor."""

@@ -8,7 +8,7 @@ from incidents.operations import APPROVE, SIGN_OFF
 from incidents.services.approvals import may_decide
 from lab.simulation.floor import SimulatedFloor
 from plant.floor.models import Fence
-from plant.lockout.models import Permit
+from plant.lockout.permits import permits_of
 from shopfloor.core import queue
 from shopfloor.core.clock import SimulatedClock
 from shopfloor.core.errors import Conflict
@@ -48,7 +48,7 @@ def _is_at_rest(incident: Incident) -> bool:
     state = Incident.objects.values_list("state", flat=True).get(pk=incident.pk)
     if state in (Incident.State.OPEN, Incident.State.IN_PROGRESS):
         return False
-    locked = Permit.objects.filter(owner=incident.code, state__in=Permit.LIVE)
+    locked = permits_of(incident.code).filter(ended_at=None)
     running = Execution.objects.filter(incident=incident, state=Execution.State.RUNNING)
     return state == Incident.State.AWAITING_APPROVAL or not (running.exists() or locked.exists())
 

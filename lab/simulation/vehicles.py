@@ -60,14 +60,17 @@ class SimulatedAgv:
                 break
             seconds, self.spent = seconds - (takes - self.spent), 0
             handled, self.handling = self.handling, ""
+            speed = 0.0
             if not handled:
-                self.node, _, self.handling = self.ahead.pop(0)
+                self.node, speed, self.handling = self.ahead.pop(0)
                 self.battery = max(0, self.battery - 100 * metres / self.range_m)
-            reports.append(self.report(handled))
+            reports.append(self.report(speed, handled))
         return reports or [self.report()]
 
-    def report(self, handled: str = "") -> Report:
-        return Report(self.code, self.node, round(self.battery, 1), handled, halted=self.halting and not self.ahead)
+    def report(self, speed: float = 0, handled: str = "") -> Report:
+        return Report(
+            self.code, self.node, round(self.battery, 1), speed, handled, halted=self.halting and not self.ahead
+        )
 
 
 class SimulatedFleet:

@@ -1,12 +1,12 @@
 """The one traffic controller. All its state is in rows, so another can take over between any two ticks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from django.db.models import F
 
-from plant.fleet.driver import Driver, Order, Waypoint
+from plant.fleet.driver import Driver, Order, Report, Waypoint
 from plant.fleet.models import Agv, ControllerLease
 from plant.fleet.reports import take_reports
 from plant.fleet.selectors import RouteLimits, Unit, fleet, traffic
@@ -23,8 +23,11 @@ LEASE_SECONDS = 10
 
 
 class Controller:
-    def __init__(self, driver: Driver, limits: Callable[[], RouteLimits]) -> None:
-        self.driver, self.limits = driver, limits
+    def __init__(
+        self, driver: Driver, limits: Callable[[], RouteLimits], watch: Callable[[Sequence[Report]], None]
+    ) -> None:
+        """`watch` is shown every report before any track is released on it."""
+        self.driver, self.limits, self.watch = driver, limits, watch
         self.epoch: int | None = None
 
     def take_over(self, *, force: bool = False) -> bool:
@@ -48,7 +51,9 @@ class Controller:
         with write():
             if not self._still_in_control():
                 return False
-            take_reports(self.driver.receive())
+            reports = self.driver.receive()
+            take_reports(reports)
+            self.watch(reports)
         floor, limits, dwell = current_floor(), self.limits(), parameters()["handling_seconds"]
         units = fleet()
         routed = schedule(floor, traffic(units, floor, limits), limits.closures(active_fences()), dwell)

@@ -28,6 +28,8 @@ class Report:
     agv: str
     node: str
     battery_percent: float
+    speed_mps: float = 0
+    """At which it came to this node."""
     handled: str = ""
     """The pick or drop that it has finished at this node."""
     halted: bool = False

@@ -38,6 +38,7 @@ class Hold(models.Model):
         FAULT = "fault", "Faulted"
         INVOLVED = "involved", "Involved in the incident"
         STALL = "stall", "Stalled"
+        BREACH = "breach", "Stopped by the runtime monitor"
         LOADED = "loaded", "Left with a load on board"
 
     agv = models.ForeignKey(Agv, models.PROTECT, verbose_name="AGV")

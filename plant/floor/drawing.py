@@ -7,6 +7,7 @@ from statistics import fmean
 
 from plant.floor.graph import Floor
 from plant.floor.selectors import current_floor
+from plant.register.models import Station, Zone
 from plant.register.selectors import current_register, parameters
 from shopfloor.core.site import per_revision
 
@@ -16,9 +17,26 @@ Point = tuple[float, float]
 @dataclass(frozen=True)
 class Label:
     code: str
+    detail: str
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Area:
     name: str
     x: float
     y: float
+    width: float
+    height: float
+
+    @property
+    def middle(self) -> float:
+        return self.x + self.width / 2
+
+    @property
+    def label_y(self) -> float:
+        return self.y + self.height
 
 
 @dataclass(frozen=True)
@@ -29,6 +47,7 @@ class Drawing:
     terrain: dict[str, str]
     """An SVG path for each kind of ground."""
     stations: list[Label]
+    zones: list[Area]
 
 
 @lru_cache(maxsize=10_000)
@@ -56,7 +75,32 @@ def current_drawing() -> Drawing | None:
     for node in floor.nodes:
         ground[node.terrain.value].append((node.x, node.y))
     stations = current_register().stations.values()
-    labels = [Label(station.code, station.name, *at) for station in stations if (at := centre(station.code, floor))]
+    labels = [Label(station.code, _detail(station), *at) for station in stations if (at := centre(station.code, floor))]
     width, height = floor.xy.max(axis=0) + floor.xy.min(axis=0).clip(max=1.5 * side)
     terrain = {kind: squares(points, side) for kind, points in ground.items()}
-    return Drawing(float(width), float(height), side, terrain, labels)
+    return Drawing(float(width), float(height), side, terrain, labels, _zones(floor, side))
+
+
+def _detail(station: Station) -> str:
+    machines = ", ".join(machine.code for machine in current_register().machines_at.get(station.code, [])[:10])
+    zone = station.zone
+    return (
+        f"{station.code} {station.name}, in {zone.name or zone.code} ({zone.autonomy})."
+        + f" Machines: {machines}." * bool(machines)
+    )
+
+
+def _zones(floor: Floor, side: float) -> list[Area]:
+    """A box round each zone's stations. One that would enclose another zone's station is too scattered to draw."""
+    members: dict[Zone, list[int]] = defaultdict(list)
+    for code, station in current_register().stations.items():
+        members[station.zone].extend(floor.nodes_of(code))
+    drawn = floor.xy[[node for nodes in members.values() for node in nodes]]
+    areas = []
+    for zone, nodes in members.items():
+        if not nodes:
+            continue
+        low, high = floor.xy[nodes].min(axis=0) - side * 0.8, floor.xy[nodes].max(axis=0) + side * 0.8
+        if ((drawn > low) & (drawn < high)).all(axis=1).sum() == len(nodes):
+            areas.append(Area(zone.name or zone.code, *low.tolist(), *(high - low).tolist()))
+    return areas

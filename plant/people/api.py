@@ -5,10 +5,10 @@ import django_filters
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from plant.people.models import Task, Worker
-from plant.people.operations import TASK_OPERATIONS
+from plant.people.models import Certificate, Task, Worker
+from plant.people.operations import CERTIFICATE_OPERATIONS, TASK_OPERATIONS
 from plant.people.roster import roster
-from plant.people.tables import WORKERS
+from plant.people.tables import CERTIFICATES, WORKERS
 from shopfloor.core import clock
 from shopfloor.core.api.filters import Filters
 from shopfloor.core.api.resource import Resource
@@ -37,6 +37,17 @@ class WorkerSerializer(StrictModelSerializer):
 
 class WorkerResource(TableResource, table=WORKERS):
     serializer_class = WorkerSerializer
+
+
+class CertificateSerializer(StrictModelSerializer):
+    class Meta:
+        model = Certificate
+        fields = ["id", *CERTIFICATES.columns, "suspended_at", "suspended_because", "scan"]
+
+
+class CertificateResource(TableResource, table=CERTIFICATES):
+    serializer_class = CertificateSerializer
+    operations = CERTIFICATE_OPERATIONS
 
 
 class TaskSerializer(StrictModelSerializer):

@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.core.exceptions import ValidationError
 from django.db import models
 
@@ -5,8 +7,9 @@ from plant.people import shifts
 from plant.people.skills import Skill
 from plant.register.models import Station
 from shopfloor.core import clock
-from shopfloor.core.fields import Named, code_of_owner
-from shopfloor.core.models import User
+from shopfloor.core.fields import Coded, Named, code_of_owner
+from shopfloor.core.models import Upload, User
+from shopfloor.core.roles import SIGNING_ROLES
 
 
 def valid_days(text: str) -> None:
@@ -16,12 +19,36 @@ def valid_days(text: str) -> None:
         raise ValidationError(str(error)) from None
 
 
-class Shift(Named):
+class Hours(models.Model):
+    """The same hours on some days of each week."""
+
     starts = models.TimeField()
     ends = models.TimeField(help_text="If not after the start, it is on the next day.")
     days = models.CharField(
         max_length=100, default="Mon-Sun", validators=[valid_days], help_text="On which it starts, such as Mon-Fri."
     )
+
+    class Meta:
+        abstract = True
+
+    def is_running(self, local: datetime) -> bool:
+        return shifts.is_running(self.starts, self.ends, self.days, local)
+
+
+class Shift(Named, Hours):  # noqa: DJ008
+    pass
+
+
+class OnCall(Coded, Hours):  # noqa: DJ008
+    """Who is called for a role, and when. To sign, they must hold the role or a delegation of it."""
+
+    role = models.CharField(max_length=32, choices=SIGNING_ROLES)
+    account = models.ForeignKey(User, models.PROTECT, to_field="username", related_name="+")
+    deputy = models.ForeignKey(User, models.PROTECT, to_field="username", related_name="+", null=True, blank=True)
+
+    class Meta(Coded.Meta):
+        verbose_name = "on-call turn"
+        verbose_name_plural = "on-call rota"
 
 
 class Worker(Named):
@@ -63,6 +90,9 @@ class Certificate(models.Model):
     qualification = models.ForeignKey(Qualification, models.PROTECT)
     issued_on = models.DateField(null=True, blank=True, help_text="For a driver, the day of the last evaluation.")
     expires_on = models.DateField(null=True, blank=True, help_text="Its last valid day. Blank if it does not expire.")
+    suspended_at = models.DateTimeField(null=True, editable=False)
+    suspended_because = models.TextField(blank=True, editable=False)
+    scan = models.ForeignKey(Upload, models.PROTECT, null=True, editable=False, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["worker", "qualification"], name="one_certificate_each")]
@@ -101,6 +131,7 @@ class Task(models.Model):
     kind = models.CharField(max_length=16, choices=Kind)
     instruction = models.TextField()
     place = models.CharField(max_length=64)
+    machine = models.CharField(max_length=64, blank=True, help_text="The one to lock out.")
     route = models.JSONField(default=list, help_text="The checked way there, as the floor's nodes.")
     minutes = models.FloatField(help_text="How long the work should take, once there.")
     state = models.CharField(max_length=16, choices=State, default=State.ASSIGNED, db_index=True)
@@ -113,3 +144,8 @@ class Task(models.Model):
 
     def __str__(self) -> str:
         return f"Task {self.pk} of {self.worker_id}"
+
+    @property
+    def results(self) -> list[Outcome]:
+        """The ways in which it can end well."""
+        return [self.Outcome.REAL, self.Outcome.NOISE] if self.kind == self.Kind.INSPECT else [self.Outcome.DONE]

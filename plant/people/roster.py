@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from plant.people import shifts
 from plant.people.models import Absence, Certificate, Shift, Worker
 from plant.people.skills import INCLUDED
 from shopfloor.core import clock
@@ -36,8 +35,7 @@ class Member:
     zone: ZoneInfo
 
     def on_shift(self, at: datetime) -> bool:
-        shift = self.shift
-        return shift is not None and shifts.is_running(shift.starts, shift.ends, shift.days, at.astimezone(self.zone))
+        return self.shift is not None and self.shift.is_running(at.astimezone(self.zone))
 
     def absent(self, at: datetime) -> bool:
         return any(starts <= at < ends for starts, ends in self.absences)
@@ -61,7 +59,9 @@ def roster() -> Mapping[str, Member]:
     zone = current_site().zone
     cards, absences = defaultdict(list), defaultdict(list)
     columns = ("worker", "qualification", "qualification__counts_as", "issued_on", "expires_on")
-    for worker, qualification, skill, issued_on, expires_on in Certificate.objects.values_list(*columns):
+    for worker, qualification, skill, issued_on, expires_on in Certificate.objects.filter(
+        suspended_at=None
+    ).values_list(*columns):
         expires = expires_on is not None and expires_on.year < FOR_EVER.year
         lapses_at = datetime.combine(expires_on + timedelta(days=1), time(), zone) if expires else FOR_EVER
         skills = (skill, *map(str, INCLUDED.get(skill, ()))) if skill else ()

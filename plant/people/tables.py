@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from plant.people.models import Absence, Certificate, Qualification, Shift, Worker
+from plant.people.models import Absence, Certificate, OnCall, Qualification, Shift, Worker
 from shopfloor.core.tabular.table import Table
 
 SHIFTS = Table("shifts", Shift, ("code", "name", "starts", "ends", "days"))
@@ -28,3 +28,6 @@ CERTIFICATES = Table(
     filters=("worker", "qualification"),
     vital=("expires_on",),
 )
+
+
+ON_CALL = Table("on-call", OnCall, ("code", "role", "account", "deputy", "starts", "ends", "days"), filters=("role",))

@@ -1,6 +1,6 @@
 """A task's life. Workers, supervisors on their behalf and the simulated crew all go through here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from plant.people.models import Task, Worker
@@ -30,10 +30,9 @@ def arrive(actor: Actor, task: Task) -> None:
 
 def finish(actor: Actor, task: Task, *, outcome: str = "", note: str = "") -> None:
     """A worker may say at any point that they cannot do it; any other outcome needs them to be there."""
-    results = [Task.Outcome.REAL, Task.Outcome.NOISE] if task.kind == Task.Kind.INSPECT else [Task.Outcome.DONE]
     outcome = outcome or Task.Outcome.DONE
-    if outcome not in (*results, Task.Outcome.NOT_DONE):
-        raise Refusal(f"For this task, give one of: {', '.join(results)}, not_done.", "outcome")
+    if outcome not in (*task.results, Task.Outcome.NOT_DONE):
+        raise Refusal(f"For this task, give one of: {', '.join(task.results)}, not_done.", "outcome")
     with write():
         allowed = list(Task.LIVE) if outcome == Task.Outcome.NOT_DONE else [Task.State.ARRIVED]
         _step(actor, task, allowed, state=Task.State.FINISHED, outcome=outcome, note=note, ended_at=clock.now())
@@ -51,6 +50,12 @@ def cancel(actor: Actor, task: Task) -> None:
             record(actor, "task.cancelled", task.owner, task=task.pk, worker=task.worker_id)
 
 
+def reroute(actor: Actor, task: Task, route: Sequence[str], instruction: str) -> None:
+    with write():
+        Task.objects.filter(pk=task.pk).update(route=list(route), instruction=instruction)
+        record(actor, "task.rerouted", task.owner, task=task.pk, worker=task.worker_id)
+
+
 def report_places(places: Mapping[str, str]) -> None:
     """Where workers now are. A blank place is their usual post."""
     with write():
@@ -58,8 +63,12 @@ def report_places(places: Mapping[str, str]) -> None:
             Worker.objects.filter(code=worker).update(place=place, placed_at=clock.now())
 
 
+def may_work(actor: Actor, task: Task) -> bool:
+    return task.worker.account_id == actor.username or actor.has_perm("people.work_for_others")
+
+
 def _step(actor: Actor, task: Task, allowed: list[Task.State], **changes: Any) -> None:
-    if task.worker.account_id != actor.username and not actor.has_perm("people.work_for_others"):
+    if not may_work(actor, task):
         raise Forbidden(f"This task is {task.worker_id}'s.")
     task.refresh_from_db(fields=["state"])
     if task.state not in allowed:

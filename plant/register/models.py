@@ -11,6 +11,7 @@ class Zone(Named):
         AUTO = "auto", "Auto: only hazards need approval"
 
     autonomy = models.CharField(max_length=16, choices=Autonomy, default=Autonomy.SUPERVISED)
+    version = models.PositiveIntegerField(default=1, editable=False)
 
 
 class Station(Named):

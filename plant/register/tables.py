@@ -3,7 +3,7 @@ from pathlib import Path
 from plant.register.models import Machine, Parameter, Station, StoredSubstance, Substance, Zone
 from shopfloor.core.tabular.table import Table
 
-ZONES = Table("zones", Zone, ("code", "name", "autonomy"), filters=("autonomy",))
+ZONES = Table("zones", Zone, ("code", "name", "autonomy"), filters=("autonomy",), versioned=True)
 STATIONS = Table("stations", Station, ("code", "name", "zone", "kind", "buffer_minutes"), filters=("zone", "kind"))
 MACHINES = Table(
     "machines",

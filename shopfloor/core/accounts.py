@@ -16,6 +16,7 @@ from shopfloor.core.database import Lock
 from shopfloor.core.errors import Conflict, Forbidden, Refusal, Throttled
 from shopfloor.core.journal import sha256
 from shopfloor.core.models import Token, User
+from shopfloor.core.results import Result
 from shopfloor.core.roles import Role
 from shopfloor.core.site import validate
 from shopfloor.core.writes import record, write
@@ -70,6 +71,11 @@ def issue_token(actor: Actor, owner: User, name: str) -> tuple[Token, str]:
         token = Token.objects.create(user=owner, name=name, digest=sha256(secret))
         record(actor, "token.issued", owner.username, token=token.pk)
     return token, secret
+
+
+def issue_own_token(user: User, *, name: str) -> Result:
+    token, secret = issue_token(user, user, name)
+    return Result(token, {"token": secret})
 
 
 def revoke_token(actor: Actor, token: Token) -> None:

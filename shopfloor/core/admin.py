@@ -4,13 +4,12 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminPasswordWidget
 
-from shopfloor.core import accounts, site
-from shopfloor.core.console.pages import EditingAdmin, ServiceAdmin, demand, form_of, page, user_of
-from shopfloor.core.models import Entry, Job, Notice, Site, Token, User
-from shopfloor.core.operations import CONFIRM_NOTICE, REVOKE_TOKEN
+from shopfloor.core import accounts, site, standard_operations
+from shopfloor.core.console.pages import EditingAdmin, ServiceAdmin, user_of
+from shopfloor.core.models import Delegation, Delivery, Entry, Job, Notice, Site, Token, User, Webhook
 from shopfloor.core.roles import Role
 
 admin.site.unregister(Group)
@@ -18,8 +17,9 @@ admin.site.unregister(Group)
 
 @admin.register(Site)
 class SiteAdmin(EditingAdmin):
-    fields = list_display = ["name", "time_zone", "currency", "simulated"]
-    readonly_fields = ["simulated"]
+    fields = list_display = ["name", "time_zone", "currency", "simulated", "paused"]
+    readonly_fields = ["simulated", "paused"]
+    operations = [standard_operations.PAUSE, standard_operations.RESUME]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -34,7 +34,7 @@ class AccountForm(forms.ModelForm):
         required=False,
         strip=False,
         widget=UnfoldAdminPasswordWidget({"autocomplete": "new-password"}),
-        help_text="At least 10 characters. Leave it blank to keep the present one.",
+        help_text="At least 10 characters. Leave it blank to keep the present one, or to invite them instead.",
     )
 
 
@@ -44,6 +44,7 @@ class AccountAdmin(EditingAdmin):
     fields = ["username", "name", "email", "roles", "is_active", "new_password"]
     list_display = ["username", "name", "role_names", "is_active", "last_login"]
     search_fields = ["username", "name"]
+    operations = [standard_operations.INVITE]
 
     @admin.display(description="roles")
     def role_names(self, user: User) -> str:
@@ -62,29 +63,19 @@ class AccountAdmin(EditingAdmin):
 @admin.register(Token)
 class TokenAdmin(ServiceAdmin):
     fields = list_display = ["name", "user", "created_at", "revoked_at"]
-    operations = [REVOKE_TOKEN]
+    operations = [standard_operations.REVOKE_TOKEN]
+    creation = standard_operations.ISSUE_TOKEN
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Token]:
         tokens = Token.objects.select_related("user")
         return tokens if request.user.has_perm("core.change_user") else tokens.filter(user=user_of(request))
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("core.add_token")
-
-    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        demand(request, "core.add_token")
-        form = form_of({"name": forms.CharField(label="What it is for", max_length=100)}, request)
-        if form.is_valid():
-            _, secret = accounts.issue_token(user_of(request), user_of(request), form.cleaned_data["name"])
-            return page(request, "console/new_token.html", "Your new token", secret=secret)
-        return page(request, "console/form.html", "Make a token", form=form, back="..")
 
 
 @admin.register(Notice)
 class NoticeAdmin(ServiceAdmin):
     list_display = ["text", "kind", "subject", "role", "worker", "created_at", "confirmed_at"]
     list_filter = ["kind", "role"]
-    operations = [CONFIRM_NOTICE]
+    operations = [standard_operations.CONFIRM_NOTICE]
 
 
 @admin.register(Entry)
@@ -97,3 +88,25 @@ class JournalAdmin(ServiceAdmin):
 @admin.register(Job)
 class JobAdmin(ServiceAdmin):
     list_display = ["name", "arguments", "due_at", "attempts", "error"]
+
+
+@admin.register(Delegation)
+class DelegationAdmin(ServiceAdmin):
+    list_display = ["__str__", "role", "starts_at", "ends_at", "revoked_at"]
+    creation = standard_operations.DELEGATE
+    operations = [standard_operations.REVOKE_DELEGATION]
+
+
+@admin.register(Webhook)
+class WebhookAdmin(ServiceAdmin):
+    fields = list_display = ["code", "url", "active"]
+    creation = standard_operations.ADD_WEBHOOK
+    operations = standard_operations.WEBHOOK_OPERATIONS
+
+
+@admin.register(Delivery)
+class DeliveryAdmin(ServiceAdmin):
+    fields = list_display = ["title", "to", "by_mail", "state", "attempts", "error", "created_at"]
+    list_filter = ["state", "by_mail"]
+    search_fields = ["subject__exact", "to__exact"]
+    operations = standard_operations.DELIVERY_OPERATIONS

@@ -29,7 +29,7 @@ class TooLarge(Refusal):
     status = 413
 
 
-class KeyReused(Refusal):
+class Unacceptable(Refusal):
     status = 422
 
 

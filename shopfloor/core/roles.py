@@ -16,22 +16,42 @@ class Role(models.TextChoices):
     ADMINISTRATOR = "administrator"
 
 
+SIGNING = ("incidents.approve", "incidents.sign_off")
+"""All that a delegation lends."""
+SIGNING_ROLES = [(role.value, role.label) for role in (Role.SAFETY_OFFICER, Role.SUPERVISOR, Role.MANAGER)]
+
+
 def _edit(*models: str) -> tuple[str, ...]:
     return tuple(model.replace(".", f".{verb}_") for model in models for verb in ("add", "change", "delete"))
 
 
 _FLOOR_APPS = ("register", "floor", "leases", "people", "fleet", "condition", "lockout", "production", "incidents")
-_READ = (*(f"{app}.view_*" for app in _FLOOR_APPS), "core.view_site", "core.view_notice", "core.*_token")
+_READ = (
+    *(f"{app}.view_*" for app in _FLOOR_APPS),
+    "core.view_site",
+    "core.view_notice",
+    "core.view_delegation",
+    "core.*_token",
+)
 _TAKE_PART = (*_READ, "incidents.report", "people.work", "core.confirm_notice")
-_RUN_THE_FLOOR = ("incidents.direct", "incidents.close", "fleet.release")
+_RUN_THE_FLOOR = (
+    "incidents.direct",
+    "incidents.close",
+    "fleet.release",
+    "core.pause",
+    "lockout.remove_lock",
+    "people.see_scans",
+)
 
 GRANTS: dict[str, tuple[str, ...]] = {
     Role.SAFETY_OFFICER: (
         *_TAKE_PART,
         *_RUN_THE_FLOOR,
-        "incidents.approve",
-        "incidents.sign_off",
+        *SIGNING,
+        "core.add_delegation",
+        "core.view_delivery",
         "incidents.change_rule",
+        *_edit("people.oncall", "lockout.isolationpoint"),
         "production.release",
         "core.view_entry",
         *_edit("people.certificate", "people.qualification", "register.*substance", "register.zone"),
@@ -41,6 +61,8 @@ GRANTS: dict[str, tuple[str, ...]] = {
         *_TAKE_PART,
         *_RUN_THE_FLOOR,
         "incidents.approve",
+        "core.add_delegation",
+        "core.view_delivery",
         "people.work_for_others",
         "production.release",
         "fleet.add_transportjob",
@@ -49,22 +71,26 @@ GRANTS: dict[str, tuple[str, ...]] = {
     Role.PLANNER: (
         *_TAKE_PART,
         "fleet.add_transportjob",
-        *_edit("register.machine", "register.station", "condition.*", "fleet.agv"),
+        *_edit("register.machine", "register.station", "condition.*", "fleet.agv", "lockout.isolationpoint"),
     ),
     Role.MANAGER: (
         *_TAKE_PART,
         "incidents.approve",
         "incidents.close",
+        "core.add_delegation",
+        "core.pause",
+        "core.view_delivery",
         "core.view_entry",
         *_edit("register.parameter"),
     ),
     Role.TECHNICIAN: _TAKE_PART,
-    Role.AUDITOR: (*_READ, "core.view_entry", "core.view_user"),
+    Role.AUDITOR: (*_READ, "core.view_entry", "core.view_user", "core.view_delivery", "people.see_scans"),
     Role.ADMINISTRATOR: (
         *_TAKE_PART,
         "core.*",
+        "people.see_scans",
         "incidents.change_rule",
-        *_edit("register.*", "floor.layout", "people.*", "fleet.*", "condition.*"),
+        *_edit("register.*", "floor.layout", "people.*", "fleet.*", "condition.*", "lockout.isolationpoint"),
         *_edit("incidents.clause", "incidents.playbook"),
     ),
 }

@@ -10,6 +10,7 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from shopfloor.core import queue
 from shopfloor.core.actors import Actor, require
 from shopfloor.core.database import Lock
 from shopfloor.core.errors import Refusal
@@ -29,6 +30,7 @@ def revision() -> str:
 def revise() -> None:
     # Random and not counted, so that a rolled-back revision is never reused for other contents.
     Site.objects.update(revision=secrets.token_hex(16))
+    queue.enqueue("incidents.recheck", priority=5)
 
 
 def per_revision(read: Callable[[], T]) -> Callable[[], T]:
@@ -61,6 +63,16 @@ def change_site(actor: Actor, **details: Any) -> Site:
         revise()
         record(actor, "plant.changed", "plant", **details)
     return site
+
+
+def set_paused(actor: Actor, site: Site, *, paused: bool, reason: str = "") -> None:
+    """Fences, holds and calls for help go on regardless, and so does work that has started."""
+    require(actor, "core.pause")
+    # The floor's lock too, so that no dispatch that began before the switch commits after it.
+    with write(Lock.REGISTER), write(Lock.FLOOR):
+        if Site.objects.exclude(paused=paused).update(paused=paused):
+            revise()
+            record(actor, "plant.paused" if paused else "plant.resumed", "plant", text={"reason": reason})
 
 
 def plant_time(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:

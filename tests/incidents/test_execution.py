@@ -122,10 +122,8 @@ def test_no_work_follows_a_lock_that_has_come_off_again(plant):
     plant.approve(incident)
     (task,), (permit,) = plant.tasks(incident), technician.read("permits/")
     step(plant, task, "accept", "arrive")
-    assert plant.api["supervisor"].post(f"permits/{permit['id']}/verify/").status_code == 403
-    technician.do(f"permits/{permit['id']}/verify/")
-    step(plant, task, "finish")
-    technician.do(f"permits/{permit['id']}/release/")
+    plant.lock_out("technician", permit)
+    plant.unlock("technician", permit)
     assert [task["kind"] for task in plant.tasks(plant.settle(incident))] == ["isolate"]
 
 

@@ -36,6 +36,11 @@ def test_sockets_tell_those_who_may_know_and_nobody_else(server):
             with pytest.raises(InvalidStatus, match="403"):
                 listen(server, path, **headers)
 
+    for user in ("officer", "supervisor", "planner", "manager", "technician", "auditor", "admin"):
+        for path in ("live", "floor"):
+            with listen(server, path, Authorization=f"Bearer {server.api[user].token}") as opened:
+                assert opened.ping().wait(30)
+
     bearer = {"Authorization": f"Bearer {server.api['auditor'].token}"}
     with listen(server, Cookie=cookie, Origin=server.url) as changes, listen(server, "floor", **bearer) as floor:
         assert len(json.loads(floor.recv(30))["vehicles"]) == 8

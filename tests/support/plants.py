@@ -19,6 +19,9 @@ ROOT = Path(__file__).parents[2]
 SIGNED = {"password": PASSWORD, "comment": "Seen it."}
 
 
+PRESS_POINTS = ["Air valve", "Main disconnect", "Hydraulic valve"]
+
+
 def example(name):
     return json.loads((ROOT / "examples" / f"{name}.json").read_text())
 
@@ -86,6 +89,16 @@ class Desk:
             if fence["active"]:
                 self.api["officer"].do(f"fences/{fence['id']}/sign-off/", **SIGNED)
 
+    def lock_out(self, user, permit, **at_each_point):
+        for step in ("notify", "shut-down", "isolate", "lock", "release-energy", "verify"):
+            body = (at_each_point or {"points": PRESS_POINTS}) if step in ("isolate", "release-energy") else {}
+            permit = self.api[user].do(f"permits/{permit['id']}/{step}/", **body)
+        return permit
+
+    def unlock(self, user, permit):
+        for step in ("inspect", "clear", "unlock", "announce", "restart"):
+            self.api[user].do(f"permits/{permit['id']}/{step}/")
+
     def tasks(self, incident, **filters):
         return self.api["auditor"].read("tasks/", incident=incident["id"], **filters)[::-1]
 
@@ -94,6 +107,8 @@ class Plant(Desk):
     def __init__(self, clock, *, simulated=True):
         self.clock, self.api = clock, Users()
         self.playthrough = Playthrough(clock) if simulated else None
+        self.mail_seen = 0
+        queue.drain()
 
     def report(self, kind, station=None, **details):
         """Report as the supervisor, and give the incident once its first round is over."""
@@ -120,6 +135,22 @@ class Plant(Desk):
         """Run the floor until the incident needs a person or is resolved."""
         self.playthrough.play(Incident.objects.get(pk=int(incident["id"][4:])))
         return self.incident(incident)
+
+    def run_to(self, state, incident):
+        self.run_until(lambda: self.incident(incident)["state"] == state)
+        return self.incident(incident)
+
+    def give_accounts(self, *workers):
+        for worker in workers:
+            self.api["admin"].do("accounts/", username=worker, roles=["technician"], password=PASSWORD)
+            self.api["admin"].edit(f"workers/{worker}/", account=worker)
+
+    def mailed(self, box, after=0):
+        """Who has had e-mail since the last time of asking, once this much more time has passed."""
+        for seconds in (after, 2, 2):
+            self.wait(seconds)
+        new, self.mail_seen = box.messages[self.mail_seen :], len(box.messages)
+        return sorted(message["To"].split("@")[0] for message in new)
 
     def on_duty(self, qualification):
         workers = self.api["auditor"].read("workers/")

@@ -69,7 +69,7 @@ def grounding(judged: Judged) -> Findings:
 @checker("roles", always=True)
 def roles(judged: Judged) -> Findings:
     facts, plan, case = judged.facts, judged.plan, judged.facts.case
-    if all(action.restricts for action in plan) and (case.handling.roles or not plan):
+    if all(action.restricts for action in plan):
         yield "The plan sends nobody."
     if only_inspects(plan):
         if [action.to for action in plan if isinstance(action, Inspect)] != [case.place]:

@@ -116,6 +116,7 @@ class Migration(migrations.Migration):
                             ("fault", "Faulted"),
                             ("involved", "Involved in the incident"),
                             ("stall", "Stalled"),
+                            ("breach", "Stopped by the runtime monitor"),
                             ("loaded", "Left with a load on board"),
                         ],
                         max_length=16,

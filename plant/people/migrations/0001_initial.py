@@ -12,6 +12,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
+        ("core", "0001_initial"),
         ("register", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
@@ -186,6 +187,7 @@ class Migration(migrations.Migration):
                 ),
                 ("instruction", models.TextField()),
                 ("place", models.CharField(max_length=64)),
+                ("machine", models.CharField(blank=True, help_text="The one to lock out.", max_length=64)),
                 ("route", models.JSONField(default=list, help_text="The checked way there, as the floor's nodes.")),
                 ("minutes", models.FloatField(help_text="How long the work should take, once there.")),
                 (
@@ -238,6 +240,18 @@ class Migration(migrations.Migration):
                         blank=True, help_text="Its last valid day. Blank if it does not expire.", null=True
                     ),
                 ),
+                ("suspended_at", models.DateTimeField(editable=False, null=True)),
+                ("suspended_because", models.TextField(blank=True, editable=False)),
+                (
+                    "scan",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="core.upload",
+                    ),
+                ),
                 (
                     "qualification",
                     models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="people.qualification"),
@@ -256,6 +270,80 @@ class Migration(migrations.Migration):
                 ),
                 ("worker", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="people.worker")),
             ],
+        ),
+        migrations.CreateModel(
+            name="OnCall",
+            fields=[
+                (
+                    "code",
+                    models.CharField(
+                        max_length=64,
+                        primary_key=True,
+                        serialize=False,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A\\w[\\w .()&+:-]*\\Z",
+                                "A code starts with a letter or digit, and has only letters, digits, spaces and . - _ ( ) & + :",
+                            )
+                        ],
+                    ),
+                ),
+                ("starts", models.TimeField()),
+                ("ends", models.TimeField(help_text="If not after the start, it is on the next day.")),
+                (
+                    "days",
+                    models.CharField(
+                        default="Mon-Sun",
+                        help_text="On which it starts, such as Mon-Fri.",
+                        max_length=100,
+                        validators=[plant.people.models.valid_days],
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("safety_officer", "Safety officer"),
+                            ("supervisor", "Supervisor"),
+                            ("manager", "Manager"),
+                        ],
+                        max_length=32,
+                    ),
+                ),
+                (
+                    "account",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        to_field="username",
+                    ),
+                ),
+                (
+                    "deputy",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        to_field="username",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "on-call turn",
+                "verbose_name_plural": "on-call rota",
+                "ordering": ["code"],
+                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("code"),
+                        name="people_oncall_code_any_case",
+                        violation_error_message="That code is already in use.",
+                    )
+                ],
+            },
         ),
         migrations.AddConstraint(
             model_name="worker",

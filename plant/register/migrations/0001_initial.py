@@ -124,6 +124,7 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
+                ("version", models.PositiveIntegerField(default=1, editable=False)),
             ],
             options={
                 "ordering": ["code"],

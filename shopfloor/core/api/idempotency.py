@@ -9,12 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from shopfloor.core.api.problems import CONTENT_TYPE
-from shopfloor.core.errors import KeyReused, Refusal
+from shopfloor.core.errors import Refusal, Unacceptable
 from shopfloor.core.journal import canonical
 from shopfloor.core.models import StoredAnswer
 
 HEADER = "Idempotency-Key"
-NEVER_STORED = {"token"}
+NEVER_STORED = {"token", "secret", "link"}
 
 
 def once(request: Request, answer: Callable[[], Response]) -> Response:
@@ -33,7 +33,7 @@ def once(request: Request, answer: Callable[[], Response]) -> Response:
             StoredAnswer.objects.filter(pk=stored.pk).update(status=response.status_code, data=data)
             return response
     if stored.fingerprint != fingerprint:
-        raise KeyReused("This key was used for a different request.", HEADER)
+        raise Unacceptable("This key was used for a different request.", HEADER)
     content_type = CONTENT_TYPE if stored.status >= 400 else None
     return Response(stored.data, stored.status, headers={"Idempotency-Replayed": "true"}, content_type=content_type)
 

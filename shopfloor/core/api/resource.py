@@ -9,12 +9,13 @@ from django.utils.http import parse_etags
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from shopfloor.core.api import idempotency
 from shopfloor.core.api.filters import FilterBackend
-from shopfloor.core.api.strict import StrictModelSerializer, StrictSerializer, validated
+from shopfloor.core.api.strict import JsonParser, StrictModelSerializer, StrictSerializer, validated
 from shopfloor.core.errors import Refusal, Stale
 from shopfloor.core.journal import digest
 from shopfloor.core.models import User
@@ -77,12 +78,13 @@ class Resource(mixins.ListModelMixin, Endpoint):
     """Rows that can be listed and read, and changed by their `operations`."""
 
     operations: ClassVar[Sequence[Operation]] = ()
+    creation: ClassVar[Operation | None] = None
     ordering = "-pk"
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        for operation in cls.operations:
-            view = _operation_view(operation, cls.__name__)
+        for operation in filter(None, (*cls.operations, cls.creation)):
+            view = _operation_view(operation, cls.__name__, creates=operation is cls.creation)
             setattr(cls, view.__name__, view)
             cls.permissions = {**cls.permissions, view.__name__: operation.permission}
 
@@ -116,23 +118,32 @@ class Resource(mixins.ListModelMixin, Endpoint):
 
 def _api_field(field: forms.Field) -> serializers.Field:
     options: dict[str, Any] = {"required": field.required, "label": field.label}
-    if isinstance(field, forms.ChoiceField):
-        return serializers.ChoiceField([choice for choice in field.widget.choices if choice[0]], **options)
-    assert isinstance(field, forms.CharField)
-    blank = not field.required
-    return serializers.CharField(max_length=field.max_length, allow_blank=blank, trim_whitespace=field.strip, **options)
+    match field:
+        case forms.MultipleChoiceField():
+            return serializers.ListField(child=serializers.CharField(max_length=200), max_length=200, **options)
+        case forms.ChoiceField():
+            return serializers.ChoiceField([choice for choice in field.widget.choices if choice[0]], **options)
+        case forms.CharField():
+            options |= {"max_length": field.max_length, "trim_whitespace": field.strip}
+            return serializers.CharField(allow_blank=not field.required, **options)
+    return getattr(serializers, type(field).__name__)(**options)
 
 
-def _operation_view(operation: Operation, resource: str) -> Any:
-    name = operation.name.replace("-", "_")
-    fields = {field_name: _api_field(field) for field_name, field in operation.fields.items()}
+def _operation_view(operation: Operation, resource: str, *, creates: bool = False) -> Any:
+    fields = {name: _api_field(field) for name, field in operation.fields.items()}
     inputs = type(f"{resource}{operation.name.title().replace('-', '')}", (StrictSerializer,), fields)
 
     def view(self: Resource, request: Request, **kwargs: Any) -> Response:
-        row = self.get_unchanged_object()
-        operation.run(self.user, row, validated(inputs, request.data))
-        return self.show(self.get_object())
+        row = None if creates else self.get_unchanged_object()
+        result = operation.run(self.user, row, validated(inputs, request.data))
+        response = self.show(result.row, 201) if creates else self.show(self.get_object())
+        response.data |= result.shown_once
+        return response
 
-    view.__name__ = name
-    routed = action(["POST"], detail=True, url_path=operation.name)(view)
-    return extend_schema(request=inputs if fields else None, summary=operation.label)(routed)
+    view.__name__ = "create" if creates else operation.name.replace("-", "_")
+    takes_files = any(isinstance(field, serializers.FileField) for field in fields.values())
+    parsers = {"parser_classes": [JsonParser, MultiPartParser]} if takes_files else {}
+    routed = view if creates else action(["POST"], detail=True, url_path=operation.name, **parsers)(view)  # type: ignore[arg-type]
+    return extend_schema(request=inputs if fields else None, summary=operation.label, description=operation.meaning)(
+        routed
+    )

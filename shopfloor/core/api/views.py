@@ -2,18 +2,18 @@ from typing import Any
 
 from django.db import DatabaseError
 from django.db.models import QuerySet
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from shopfloor.core import accounts, site
-from shopfloor.core.api.resource import Resource, serializer_for
+from shopfloor.core import accounts, site, standard_operations, uploads
+from shopfloor.core.api.resource import Endpoint, Resource, serializer_for
 from shopfloor.core.api.strict import StrictModelSerializer, validated
 from shopfloor.core.database import Lock
-from shopfloor.core.models import Entry, Notice, Site, Token, User
-from shopfloor.core.operations import CONFIRM_NOTICE, REVOKE_TOKEN
+from shopfloor.core.models import Delegation, Delivery, Entry, Notice, Site, Token, Upload, User, Webhook
 from shopfloor.core.writes import write
 
 
@@ -30,9 +30,15 @@ class PlantResource(Resource):
 
     queryset = Site.objects.all()
     serializer_class = serializer_for(
-        Site, "name", "time_zone", "currency", simulated=serializers.BooleanField(read_only=True)
+        Site,
+        "name",
+        "time_zone",
+        "currency",
+        simulated=serializers.BooleanField(read_only=True),
+        paused=serializers.BooleanField(read_only=True),
     )
     permissions = {"partial_update": "core.change_site"}
+    operations = [standard_operations.PAUSE, standard_operations.RESUME]
 
     def get_object(self) -> Site:
         return Site.objects.get()
@@ -59,6 +65,7 @@ class AccountResource(Resource):
     lookup_field = ordering = "username"
     filterset_fields = ["is_active"]
     permissions = {"create": "core.add_user", "partial_update": "core.change_user"}
+    operations = [standard_operations.INVITE]
 
     def create(self, request: Request) -> Response:
         values = validated(AccountSerializer, request.data)
@@ -82,31 +89,18 @@ class TokenSerializer(StrictModelSerializer):
     class Meta:
         model = Token
         fields = ["id", "name", "created_at", "revoked_at"]
-        read_only_fields = ["created_at", "revoked_at"]
-
-
-class NewTokenSerializer(TokenSerializer):
-    token = serializers.CharField(read_only=True, allow_null=True, help_text="Shown once; null in a repeated answer.")
-
-    class Meta(TokenSerializer.Meta):
-        fields = [*TokenSerializer.Meta.fields, "token"]
 
 
 class TokenResource(Resource):
-    """Your own API tokens."""
+    """Your own API tokens. The answer to making one has the secret as `token`, and no later one does."""
 
     queryset = Token.objects.none()
     serializer_class = TokenSerializer
-    operations = [REVOKE_TOKEN]
-    permissions = {"create": "core.add_token"}
+    operations = [standard_operations.REVOKE_TOKEN]
+    creation = standard_operations.ISSUE_TOKEN
 
     def get_queryset(self) -> QuerySet[Token]:
         return Token.objects.filter(user_id=self.request.user.pk or 0)
-
-    @extend_schema(responses={201: NewTokenSerializer})
-    def create(self, request: Request) -> Response:
-        token, secret = accounts.issue_token(self.user, self.user, validated(TokenSerializer, request.data)["name"])
-        return Response({**TokenSerializer(token).data, "token": secret}, 201)
 
 
 class NoticeResource(Resource):
@@ -115,7 +109,7 @@ class NoticeResource(Resource):
         Notice, "id", "kind", "subject", "role", "worker", "text", "created_at", "confirmed_at"
     )
     filterset_fields: Any = {"kind": ["exact"], "subject": ["exact"], "role": ["exact"], "worker": ["exact"]}
-    operations = [CONFIRM_NOTICE]
+    operations = [standard_operations.CONFIRM_NOTICE]
 
 
 class JournalResource(Resource):
@@ -123,3 +117,45 @@ class JournalResource(Resource):
     serializer_class = serializer_for(Entry, "seq", "at", "actor", "action", "subject", "body", "hash")
     filterset_fields = {"actor": ["exact"], "action": ["exact"], "subject": ["exact"], "at": ["gte", "lt"]}
     lookup_field = ordering = "seq"
+
+
+class DelegationResource(Resource):
+    queryset = Delegation.objects.all()
+    serializer_class = serializer_for(
+        Delegation, "id", "giver", "receiver", "role", "starts_at", "ends_at", "reason", "revoked_at"
+    )
+    filterset_fields = ["giver", "receiver", "role"]
+    creation = standard_operations.DELEGATE
+    operations = [standard_operations.REVOKE_DELEGATION]
+
+
+class WebhookResource(Resource):
+    """The answer to adding one has its signing `secret`, and no later one does."""
+
+    queryset = Webhook.objects.all()
+    serializer_class = serializer_for(Webhook, "code", "url", "active")
+    lookup_field = ordering = "code"
+    creation = standard_operations.ADD_WEBHOOK
+    operations = standard_operations.WEBHOOK_OPERATIONS
+
+
+class DeliveryResource(Resource):
+    queryset = Delivery.objects.all()
+    serializer_class = serializer_for(
+        Delivery, "id", "uid", "subject", "to", "by_mail", "title", "state", "attempts", "error", "created_at", "due_at"
+    )
+    filterset_fields = ["state", "subject", "by_mail"]
+    operations = standard_operations.DELIVERY_OPERATIONS
+
+
+class UploadEndpoint(Endpoint):
+    queryset = Upload.objects.all()
+    permissions = {"content": "core.view_site"}
+
+    @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY})
+    def content(self, request: Request, pk: int) -> HttpResponse:
+        """A photo or a scan, for those who may see what it belongs to."""
+        return uploads.serve(self.user, self.get_object())
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)

@@ -13,13 +13,17 @@ def admin_url(row: Model, view: str = "change") -> str:
     return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_{view}", args=[quote(row.pk)])
 
 
-def buttons(user: User, row: Model) -> list[dict[str, str]]:
+def buttons(user: User, row: Model) -> list[dict[str, object]]:
     """The operations that this user may try on this row now."""
     operations = getattr(admin.site.get_model_admin(type(row)), "operations", ())
     return [
-        {"label": operation.label, "url": admin_url(row, operation.name)}
+        {
+            "label": operation.label,
+            "url": admin_url(row, operation.name),
+            "at_once": not operation.fields_for(user, row),
+        }
         for operation in operations
-        if user.has_perm(operation.permission) and operation.offered(row)
+        if user.has_perm(operation.permission) and operation.offered(row) and operation.offered_to(user, row)
     ]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from django import forms
 from django.contrib import admin, messages
@@ -19,6 +19,8 @@ from shopfloor.core.console.links import admin_url, is_fragment
 from shopfloor.core.errors import Refusal
 from shopfloor.core.models import User
 from shopfloor.core.operations import Operation
+
+T = TypeVar("T")
 
 
 def user_of(request: HttpRequest) -> User:
@@ -43,23 +45,23 @@ def form_of(fields: Mapping[str, forms.Field], request: HttpRequest | None = Non
     return form
 
 
-def attempt(form: forms.BaseForm, service: Callable[[], object]) -> bool:
-    """Run the service if the form is valid. A refusal goes onto the form."""
+def attempt(form: forms.BaseForm, service: Callable[[], T]) -> T | None:
+    """Run the service if the form is valid. A refusal goes onto the form, and gives None."""
     if not form.is_valid():
-        return False
+        return None
     try:
-        service()
+        return service()
     except Refusal as refusal:
         on_field = refusal.field in form.fields
         form.add_error(refusal.field if on_field else None, refusal.message if on_field else str(refusal))
-        return False
-    return True
+        return None
 
 
 class ServiceAdmin(ModelAdmin):
     """Rows that people look at, and change only by `operations`."""
 
     operations: Sequence[Operation] = ()
+    creation: Operation | None = None
     actions = None
     show_full_result_count = False
     list_per_page = 50
@@ -67,7 +69,12 @@ class ServiceAdmin(ModelAdmin):
     list_before_template = "console/list_tools.html"
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
+        return self.creation is not None and request.user.has_perm(self.creation.permission)
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if self.creation is None:
+            return super().add_view(request, *args, **kwargs)
+        return self.operate(request, None, self.creation)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
@@ -100,18 +107,20 @@ class ServiceAdmin(ModelAdmin):
         """What someone should read before operating on this row."""
         return str(row)
 
-    def operate(self, request: HttpRequest, object_id: str, operation: Operation) -> HttpResponse:
+    def operate(self, request: HttpRequest, object_id: str | None, operation: Operation) -> HttpResponse:
         demand(request, operation.permission)
-        row = self.row_or_404(request, object_id)
-        form = form_of(operation.fields, request)
+        row = self.row_or_404(request, object_id) if object_id else None
+        form = form_of(operation.fields_for(user_of(request), row), request, initial=request.GET.dict())
         back = request.GET.get("next", "")
         if not url_has_allowed_host_and_scheme(back, allowed_hosts=None):
-            back = admin_url(row)
-        if attempt(form, lambda: operation.run(user_of(request), row, form.cleaned_data)):
-            messages.success(request, f"{operation.label}: done.")
-            return redirect(back)
-        about = self.describe(row)
-        return page(request, "console/form.html", operation.label, form=form, about=about, op=operation, back=back)
+            back = admin_url(row) if row else ".."
+        if not (done := attempt(form, lambda: operation.run(user_of(request), row, form.cleaned_data))):
+            about = self.describe(row) if row else ""
+            return page(request, "console/form.html", operation.label, form=form, about=about, op=operation, back=back)
+        if done.shown_once:
+            return page(request, "console/shown_once.html", operation.label, secrets=done.shown_once, back=back)
+        messages.success(request, f"{operation.label}: done.")
+        return redirect(back if row else admin_url(done.row))
 
 
 class EditingAdmin(ServiceAdmin):

@@ -11,7 +11,7 @@ from unfold.admin import ModelAdmin
 
 from shopfloor.core.console.pages import EditingAdmin, ServiceAdmin, attempt, demand, form_of, page, user_of
 from shopfloor.core.tabular.downloads import download
-from shopfloor.core.tabular.exchange import BadFile, Exchange, Problem, import_file
+from shopfloor.core.tabular.exchange import BadFile, Changes, Exchange, Problem, import_file
 from shopfloor.core.tabular.sheets import CONTENT_TYPES
 from shopfloor.core.tabular.table import Table
 
@@ -43,7 +43,7 @@ class ExchangeAdmin(ServiceAdmin):
         form = form_of(_UPLOAD, request)
         problems: list[Problem] = []
 
-        def load() -> None:
+        def load() -> Changes:
             dry_run = form.cleaned_data["dry_run"]
             try:
                 changes = import_file(
@@ -53,6 +53,7 @@ class ExchangeAdmin(ServiceAdmin):
                 problems.extend(bad.problems)
                 raise
             messages.success(request, f"The file is good. It would give: {changes}" if dry_run else str(changes))
+            return changes
 
         if attempt(form, load):
             return redirect("." if form.cleaned_data["dry_run"] else "..")
@@ -70,6 +71,7 @@ class TableAdmin(ExchangeAdmin, EditingAdmin):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         table = self.exchange
+        self.live_columns += ("version",) * table.versioned
         self.fields = (*table.columns, *self.live_columns)
         self.list_display = (*table.columns[:7], *self.live_columns)
         self.list_filter = [name for name in table.filters if not table.fields[name].is_relation]

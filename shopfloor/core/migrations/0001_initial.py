@@ -1,10 +1,15 @@
+import uuid
+
 import django.contrib.auth.validators
+import django.core.validators
 import django.db.models.deletion
+import django.db.models.functions.text
 from django.conf import settings
 from django.db import migrations, models
 
 import shopfloor.core.clock
-import shopfloor.core.models
+import shopfloor.core.models.accounts
+import shopfloor.core.models.site
 
 
 class Migration(migrations.Migration):
@@ -29,7 +34,10 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(blank=True, help_text="Printed on signatures.", max_length=200)),
                 ("email", models.EmailField(blank=True, max_length=254)),
-                ("roles", models.JSONField(blank=True, default=list, validators=[shopfloor.core.models.valid_roles])),
+                (
+                    "roles",
+                    models.JSONField(blank=True, default=list, validators=[shopfloor.core.models.accounts.valid_roles]),
+                ),
                 ("is_active", models.BooleanField(default=True, verbose_name="active")),
             ],
             options={
@@ -66,6 +74,7 @@ class Migration(migrations.Migration):
                             ("help", "Help needed"),
                             ("decide", "Decision needed"),
                             ("check", "Look into this"),
+                            ("lock_removed", "Your lock was removed"),
                         ],
                         max_length=16,
                     ),
@@ -91,6 +100,72 @@ class Migration(migrations.Migration):
                 ("text", models.CharField(max_length=500)),
                 ("created_at", models.DateTimeField(default=shopfloor.core.clock.now)),
                 ("confirmed_at", models.DateTimeField(blank=True, db_index=True, null=True)),
+                (
+                    "chased",
+                    models.BooleanField(
+                        default=False, help_text="Whether it is repeated and passed up until it is answered."
+                    ),
+                ),
+                (
+                    "call_at",
+                    models.DateTimeField(
+                        db_index=True,
+                        default=shopfloor.core.clock.now,
+                        help_text="When it is next sent out.",
+                        null=True,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("subject", models.CharField(db_index=True, max_length=200)),
+                ("permission", models.CharField(help_text="What it takes to see it.", max_length=100)),
+                ("content_type", models.CharField(max_length=32)),
+                ("content", models.BinaryField()),
+                ("uploaded_by", models.CharField(max_length=150)),
+                ("uploaded_at", models.DateTimeField(default=shopfloor.core.clock.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delegation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("safety_officer", "Safety officer"),
+                            ("supervisor", "Supervisor"),
+                            ("manager", "Manager"),
+                        ],
+                        max_length=32,
+                    ),
+                ),
+                ("starts_at", models.DateTimeField()),
+                ("ends_at", models.DateTimeField()),
+                ("reason", models.TextField(blank=True)),
+                ("revoked_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "giver",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        to_field="username",
+                    ),
+                ),
+                (
+                    "receiver",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        to_field="username",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -125,10 +200,16 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 (
                     "time_zone",
-                    models.CharField(default="UTC", max_length=64, validators=[shopfloor.core.models.valid_time_zone]),
+                    models.CharField(
+                        default="UTC", max_length=64, validators=[shopfloor.core.models.site.valid_time_zone]
+                    ),
                 ),
                 ("currency", models.CharField(default="USD", max_length=8)),
                 ("simulated", models.BooleanField(default=False)),
+                (
+                    "paused",
+                    models.BooleanField(default=False, help_text="Nothing is dispatched without a person's word."),
+                ),
                 (
                     "revision",
                     models.CharField(help_text="Changes with every edit of a table; caches key on it.", max_length=32),
@@ -152,6 +233,94 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "API token",
+            },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                (
+                    "code",
+                    models.CharField(
+                        max_length=64,
+                        primary_key=True,
+                        serialize=False,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A\\w[\\w .()&+:-]*\\Z",
+                                "A code starts with a letter or digit, and has only letters, digits, spaces and . - _ ( ) & + :",
+                            )
+                        ],
+                    ),
+                ),
+                (
+                    "url",
+                    models.URLField(
+                        max_length=500,
+                        validators=[django.core.validators.URLValidator(["http", "https"])],
+                        verbose_name="URL",
+                    ),
+                ),
+                ("secret", models.CharField(editable=False, max_length=100)),
+                ("active", models.BooleanField(default=True)),
+            ],
+            options={
+                "ordering": ["code"],
+                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("code"),
+                        name="core_webhook_code_any_case",
+                        violation_error_message="That code is already in use.",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("uid", models.UUIDField(default=uuid.uuid4, unique=True)),
+                ("subject", models.CharField(db_index=True, max_length=64)),
+                ("to", models.CharField(help_text="An e-mail address, or a webhook's code.", max_length=254)),
+                ("by_mail", models.BooleanField()),
+                ("title", models.CharField(max_length=600)),
+                (
+                    "body",
+                    models.TextField(help_text="Emptied once sent, since it may hold a link that sets a password."),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("sent", "Sent"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        db_index=True,
+                        default="pending",
+                        max_length=16,
+                    ),
+                ),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("error", models.CharField(blank=True, max_length=300)),
+                ("created_at", models.DateTimeField(default=shopfloor.core.clock.now)),
+                ("due_at", models.DateTimeField(default=shopfloor.core.clock.now)),
+                (
+                    "notice",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="core.notice"
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="core.webhook"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "deliveries",
             },
         ),
         migrations.CreateModel(

@@ -45,4 +45,4 @@ def frame(request: HttpRequest) -> str:
 
 @register.filter
 def words(code: object) -> str:
-    return str(code).replace("_", " ")
+    return str(code).replace("_", " ").replace("agv", "AGV")

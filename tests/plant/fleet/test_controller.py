@@ -88,7 +88,10 @@ def test_a_vehicle_that_goes_silent_keeps_its_track_and_loses_its_job(plant):
 
 
 def test_a_standby_controller_waits_takes_over_and_shuts_the_first_one_out(plant):
-    first, standby = plant.playthrough.floor.controller, Controller(SimulatedFleet(), route_limits)
+    first, standby = (
+        plant.playthrough.floor.controller,
+        Controller(SimulatedFleet(), route_limits, lambda reports: None),
+    )
     assert (first.tick(), standby.tick()) == (True, False)
     plant.clock.advance(LEASE_SECONDS + 1)
     assert standby.tick()

@@ -5,15 +5,22 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from shopfloor.core import clock
 from shopfloor.core.models import StoredAnswer, Token
 from shopfloor.urls import RESOURCES
-from tests.support.plants import example
+from tests.support.plants import PASSWORD, example
+from tests.support.programs import free_port
 
 LISTS = [name for name in RESOURCES if name != "layout"]
 
 
 def test_every_list_pages_refuses_what_it_does_not_know_and_reads_each_row(plant):
     plant.approve(plant.report(**example("robot-cell")))
+    plant.run_until(lambda: plant.api["auditor"].read("locks/"))
+    plant.api["admin"].do("webhooks/", code="pager", url=f"http://127.0.0.1:{free_port()}/")
+    plant.api["admin"].do("webhooks/pager/test/")
+    term = {"starts_at": str(clock.now()), "ends_at": str(clock.after(60)), "password": PASSWORD}
+    plant.api["officer"].do("delegations/", receiver="manager", role="safety_officer", **term)
     for name in ("part-shortage", "torque", "near-miss"):
         plant.report(**example(name))
     api = plant.api["admin"]

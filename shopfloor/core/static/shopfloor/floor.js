@@ -69,11 +69,12 @@
     ({ code }) => {
       const side = square * 0.8;
       const body = shape("rect", { x: -side / 2, y: -side / 2, width: side, height: side, rx: side / 5 });
-      return shape("g", { "data-agv": code }, shape("title"), body, shape("text", {}, code.match(/\d{1,3}$/)?.[0] ?? ""));
+      return shape("g", { "data-agv": code, tabindex: 0, role: "button" }, shape("title"), body, shape("text", {}, code.match(/\d{1,3}$/)?.[0] ?? ""));
     },
     (node, vehicle) => {
       node.setAttribute("class", `sf-moving sf-vehicle sf-${vehicle.state} ${vehicle.loaded ? "sf-loaded" : ""}`);
-      node.firstChild.textContent = `${vehicle.code}: ${vehicle.state}${vehicle.loaded ? ", loaded" : ""}`;
+      const job = vehicle.job && ` ${vehicle.loaded ? "Carrying" : "To fetch"} a load from ${vehicle.job}.`;
+      node.firstChild.textContent = node.dataset.detail = `${vehicle.code} is ${vehicle.state}, with ${vehicle.battery}% charge.${job}`;
       moveTo(node, vehicle.at);
     },
   );
@@ -84,10 +85,11 @@
     ({ code, name }) => {
       // Spread out below a station's label, so that those who share a post can all be seen.
       const spot = { cx: ((numberIn(code) % 5) - 2) * square * 0.2, cy: square * 0.42, r: square * 0.19 };
-      return shape("g", { "data-worker": code }, shape("title", {}, `${code} ${name}`), shape("circle", spot));
+      return shape("g", { "data-worker": code, tabindex: 0, role: "button" }, shape("title", {}, `${code} ${name}`), shape("circle", spot));
     },
     (node, person) => {
-      node.setAttribute("class", `sf-moving sf-person ${person.busy ? "sf-busy" : ""}`);
+      node.setAttribute("class", `sf-moving sf-person ${person.job ? "sf-busy" : ""}`);
+      node.dataset.detail = `${person.code} ${person.name} ${person.job ? `is at work on ${person.job}` : "has no task"}.`;
       moveTo(node, person.at);
     },
   );
@@ -106,6 +108,31 @@
     (node, { at: [x, y] }) => moveTo(node, [x + square * 0.9, y - square * 0.7]),
   );
 
+  const [detail, reportLink] = document.getElementById("floor-detail").children;
+  let chosen = null;
+
+  function choose(event) {
+    const target = event.target.closest("[data-detail]");
+    if (!target || (event.type === "keydown" && !["Enter", " "].includes(event.key))) return;
+    event.preventDefault();
+    chosen?.classList.remove("sf-chosen");
+    chosen = target;
+    chosen.classList.add("sf-chosen");
+    detail.className = "";
+    describeChosen();
+    if (!reportLink) return;
+    const { station, agv } = chosen.dataset;
+    reportLink.hidden = !(station || agv);
+    reportLink.search = new URLSearchParams(station ? { station } : { agv, kind: "agv_fault" });
+  }
+
+  function describeChosen() {
+    if (chosen && detail.textContent !== chosen.dataset.detail) detail.textContent = chosen.dataset.detail;
+  }
+
+  map.addEventListener("click", choose);
+  map.addEventListener("keydown", choose);
+
   function draw(picture) {
     if (picture.type !== "floor") return;
     drawnAt = Date.now();
@@ -114,6 +141,7 @@
     vehicles(picture.vehicles);
     people(picture.people);
     incidents(picture.incidents);
+    describeChosen();
     sayIfStale();
   }
 

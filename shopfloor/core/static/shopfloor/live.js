@@ -14,6 +14,8 @@ function keepListening(path, onMessage, onState) {
     socket.onclose = socket.onmessage = null;
     socket.close();
     onState(false);
+    // A socket that is refused looks like one that has dropped, so find out whether the login has ended.
+    fetch("/admin/waiting/").then(({ redirected }) => redirected && location.reload(), () => {});
     setTimeout(() => keepListening(path, onMessage, onState), 1000 + Math.random() * 1000);
   }
   socket.onopen = () => onState(true);
@@ -28,7 +30,7 @@ function keepListening(path, onMessage, onState) {
 
 document.addEventListener("DOMContentLoaded", () => {
   const LIVE = "[data-live], #result_list";
-  if (!document.querySelector(LIVE)) return;
+  if (!document.getElementById("logout-form")) return;
   const isList = Boolean(document.querySelector("#result_list"));
   const GATHER_MS = 150;
   const restMs = isList ? 1000 : 20;
@@ -39,14 +41,17 @@ document.addEventListener("DOMContentLoaded", () => {
   function swap(region, fresh) {
     const version = region.dataset.version;
     if (version === undefined ? region.innerHTML === fresh.innerHTML : version === fresh.dataset.version) return;
-    const focused = region.contains(document.activeElement) && document.activeElement.getAttribute("href");
+    // Whoever is using the keyboard keeps their place.
+    const purpose = (control) => control.getAttribute("href") ?? control.getAttribute("formaction") ?? control.dataset.go;
+    const focused = region.contains(document.activeElement) && purpose(document.activeElement);
     region.replaceWith(fresh);
-    if (focused) [...fresh.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus();
+    if (focused) [...fresh.querySelectorAll("a, button")].find((control) => purpose(control) === focused)?.focus();
   }
 
   async function refresh() {
     clearTimeout(gathering);
     gathering = null;
+    if (!document.querySelector(LIVE)) return;
     wanted = true;
     if (fetching) return;
     fetching = true;
@@ -78,11 +83,14 @@ document.addEventListener("DOMContentLoaded", () => {
     }
     banner.hidden = connected;
     document.documentElement.dataset.connected = connected;
-    if (connected) refresh();
+    if (!connected) return;
+    refresh();
+    document.dispatchEvent(new Event("connected"));
   }
 
   // A decision is fetched at once. Anything else waits a moment, for it is often followed by one.
   function onMessage(message) {
+    if (message.type === "changes") document.dispatchEvent(new CustomEvent("changed", { detail: message.changes }));
     if (message.type === "incident" && message.state !== "open") refresh();
     else if (!gathering) gathering = setTimeout(refresh, GATHER_MS);
   }

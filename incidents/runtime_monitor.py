@@ -1,0 +1,138 @@
+"""Watches what the floor really does. It shares no code with the planner or the critic, and trusts neither."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from math import dist, inf
+
+from incidents.rulebook import route_limits
+from incidents.services.reporting import NewReport, report
+from plant.fleet.driver import Report
+from plant.fleet.models import Agv, Hold
+from plant.fleet.services import hold
+from plant.floor.graph import Floor, Terrain
+from plant.floor.models import Fence
+from plant.floor.selectors import active_fences, current_floor
+from plant.people.roster import roster, whereabouts
+from plant.register.selectors import current_register, parameters
+from shopfloor.core import clock, notices
+from shopfloor.core.actors import System
+from shopfloor.core.models import Notice
+
+MONITOR = System("runtime monitor")
+MOVES_TO_OBEY = 2
+"""A vehicle may finish the track that it had when a fence went up or a limit came down."""
+SPEED_TOLERANCE = 1.05
+
+
+@dataclass(frozen=True)
+class Sighting:
+    node: str
+    fences: frozenset[int]
+    crossing_limit: float
+
+
+class RuntimeMonitor:
+    """It is called inside the controller's write, so a vehicle that it holds is told to halt in the same tick."""
+
+    def __init__(self) -> None:
+        self.tracks: dict[str, deque[Sighting]] = {}
+        self.places: dict[str, str] = {}
+        self.known_fences: set[int] = set()
+        self.raised: set[tuple[object, ...]] = set()
+
+    def watch(self, reports: Sequence[Report]) -> None:
+        floor, fences = current_floor(), active_fences()
+        limit, moved = route_limits().crossing_speed_mps, False
+        for said in reports:
+            track = self.tracks.setdefault(said.agv, deque(maxlen=MOVES_TO_OBEY + 1))
+            if said.node not in floor.index or (track and track[-1].node == said.node):
+                continue
+            if track and track[-1].node in floor.index and (breach := _breach(floor, fences, track, said, limit)):
+                _stop([said.agv], breach)
+            track.append(Sighting(said.node, frozenset(fence.pk for fence in fences), limit))
+            moved = True
+        if moved:
+            self._check_for_collisions()
+        self._check_people(floor, [fence for fence in fences if fence.hazard])
+
+    def _check_for_collisions(self) -> None:
+        occupants: dict[str, str] = {}
+        for agv, node in Agv.objects.exclude(node="").values_list("code", "node"):
+            if (other := occupants.setdefault(node, agv)) != agv and self._is_new(other, agv, node):
+                _stop([other, agv], f"{other} and {agv} are in one place.")
+
+    def _check_people(self, floor: Floor, hazards: list[Fence]) -> None:
+        if not hazards:
+            self.known_fences = set()
+            return
+        now, members, places = clock.now(), roster(), whereabouts()
+        patience = now - timedelta(minutes=parameters()["leave_minutes"])
+        for fence in hazards:
+            for worker, place in places.items():
+                member = members[worker]
+                if not _is_inside(floor, fence, place) or member.has(fence.skill, now):
+                    continue
+                if place == member.post and not member.on_duty(now):
+                    continue
+                was = self.places.get(worker, place)
+                walked_in = fence.pk in self.known_fences and place != member.post and not _is_inside(floor, fence, was)
+                call = (
+                    Notice.objects.filter(kind=Notice.Kind.LEAVE, subject=fence.owner, worker=worker)
+                    .order_by("pk")
+                    .last()
+                )
+                if call is None or (walked_in and call.confirmed_at):
+                    text = f"Leave the area now. You are not qualified to be inside the fence at {fence.place}."
+                    notices.send(MONITOR, Notice.Kind.LEAVE, fence.owner, text, workers=[worker], chased=True)
+                stayed = call is not None and call.confirmed_at is None and call.created_at <= patience
+                if (walked_in or stayed) and self._is_new(fence.pk, worker):
+                    how = "has walked into" if walked_in else "has not confirmed leaving"
+                    _raise(f"{worker} {how} the hazard of {fence.owner}, and is not qualified for it.", fence)
+        self.places, self.known_fences = places, {fence.pk for fence in hazards}
+
+    def _is_new(self, *breach: object) -> bool:
+        new = breach not in self.raised
+        self.raised.add(breach)
+        return new
+
+
+def _stop(agvs: list[str], what: str) -> None:
+    if Agv.objects.filter(code=agvs[0]).exists():
+        incident, _ = report(MONITOR, NewReport("near_miss", agv=agvs[0], severity="high", note=what))
+        for agv in agvs:
+            hold(MONITOR, agv, owner=incident.code, cause=Hold.Cause.BREACH)
+
+
+def _raise(what: str, fence: Fence) -> None:
+    station = fence.place if fence.place in current_register().stations else ""
+    report(MONITOR, NewReport("near_miss" if station else "other", station, severity="high", note=what))
+
+
+def _distance(floor: Floor, fence: Fence, node: int) -> float:
+    return min((dist(floor.xy[node], floor.xy[anchor]) for anchor in floor.nodes_of(fence.place)), default=inf)
+
+
+def _is_inside(floor: Floor, fence: Fence, place: str) -> bool:
+    return place == fence.place or any(
+        _distance(floor, fence, node) <= fence.radius_m for node in floor.nodes_of(place)
+    )
+
+
+def _breach(floor: Floor, fences: list[Fence], track: deque[Sighting], said: Report, limit: float) -> str:
+    was, now = floor.index[track[-1].node], floor.index[said.node]
+    on_crossing = Terrain.CROSSING in (floor.nodes[was].terrain, floor.nodes[now].terrain)
+    limit = max(limit, *(sighting.crossing_limit for sighting in track))
+    if on_crossing and said.speed_mps > limit * SPEED_TOLERANCE:
+        return f"{said.agv} did {said.speed_mps:g} m/s on a crossing; the limit is {limit:g}."
+    for fence in fences:
+        distance = _distance(floor, fence, now)
+        warned = sum(fence.pk in sighting.fences for sighting in track) >= MOVES_TO_OBEY
+        if distance <= fence.radius_m and warned:
+            let_out = (
+                distance >= _distance(floor, fence, was) and not Hold.objects.filter(agv=said.agv, active=True).exists()
+            )
+            if not let_out:
+                return f"{said.agv} is moving inside the fence of {fence.owner}."
+    return ""

@@ -1,0 +1,68 @@
+from uuid import uuid4
+
+from django.core.validators import URLValidator
+from django.db import models
+
+from shopfloor.core import clock
+from shopfloor.core.fields import Coded
+from shopfloor.core.roles import Role
+
+
+class Notice(models.Model):
+    """A message to everyone in a role, or to one worker."""
+
+    class Kind(models.TextChoices):
+        LEAVE = "leave", "Leave the area"
+        HELP = "help", "Help needed"
+        DECIDE = "decide", "Decision needed"
+        CHECK = "check", "Look into this"
+        LOCK_REMOVED = "lock_removed", "Your lock was removed"
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    subject = models.CharField(max_length=64, db_index=True)
+    role = models.CharField(max_length=32, choices=Role, blank=True)
+    worker = models.CharField(max_length=64, blank=True)
+    text = models.CharField(max_length=500)
+    created_at = models.DateTimeField(default=clock.now)
+    confirmed_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    chased = models.BooleanField(default=False, help_text="Whether it is repeated and passed up until it is answered.")
+    call_at = models.DateTimeField(null=True, default=clock.now, db_index=True, help_text="When it is next sent out.")
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Webhook(Coded):
+    url = models.URLField("URL", max_length=500, validators=[URLValidator(["http", "https"])])
+    secret = models.CharField(max_length=100, editable=False)
+    active = models.BooleanField(default=True)
+
+
+class Delivery(models.Model):
+    """One e-mail or webhook call. It goes at least once, always under the same id."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        SENT = "sent"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    uid = models.UUIDField(default=uuid4, unique=True)
+    notice = models.ForeignKey(Notice, models.SET_NULL, null=True, related_name="+")
+    subject = models.CharField(max_length=64, db_index=True)
+    webhook = models.ForeignKey(Webhook, models.SET_NULL, null=True, related_name="+")
+    to = models.CharField(max_length=254, help_text="An e-mail address, or a webhook's code.")
+    by_mail = models.BooleanField()
+    title = models.CharField(max_length=600)
+    body = models.TextField(help_text="Emptied once sent, since it may hold a link that sets a password.")
+    state = models.CharField(max_length=16, choices=State, default=State.PENDING, db_index=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.CharField(max_length=300, blank=True)
+    created_at = models.DateTimeField(default=clock.now)
+    due_at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        verbose_name_plural = "deliveries"
+
+    def __str__(self) -> str:
+        return f"{self.title} (to {self.to})"

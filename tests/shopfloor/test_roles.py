@@ -1,0 +1,170 @@
+"""Every role against every page, action and endpoint, both ways. The sockets are in test_server.py.
+
+Each call names a row that does not exist, or has an empty body, so whoever is let in gets anything but a 403.
+"""
+
+import re
+
+import pytest
+from django.contrib import admin
+from django.urls import reverse
+
+from shopfloor import urls
+from tests.support.plants import admin_as
+
+USERS = {
+    "O": "officer",
+    "S": "supervisor",
+    "P": "planner",
+    "M": "manager",
+    "T": "technician",
+    "U": "auditor",
+    "A": "admin",
+}
+ALL, STAFF = "OSPMTUA", "OSPMTA"
+LOCKOUT_STEPS = (
+    "notify shut-down isolate lock release-energy verify hand-over inspect clear unlock announce restart withdraw"
+)
+
+# For each model, who may do each thing. `edit` is add, change, delete and import; anyone may view unless it says.
+WHO = {
+    "zone": {"edit": "OA"},
+    "station": {"edit": "PA"},
+    "machine": {"edit": "PA"},
+    "sensor": {"edit": "PA"},
+    "agv": {"edit": "PA"},
+    "isolationpoint": {"edit": "OPA"},
+    "substance": {"edit": "OA"},
+    "storedsubstance": {"edit": "OA"},
+    "layout": {"import": "A"},
+    "parameter": {"edit": "MA", "fixed": ""},
+    "rule": {"change import": "OA"},
+    "playbook": {"edit": "OA", "fixed": ""},
+    "clause": {"edit": "OA"},
+    "shift": {"edit": "SA"},
+    "absence": {"edit": "SA"},
+    "worker": {"edit": "A"},
+    "qualification": {"edit": "OA"},
+    "certificate": {"edit renew suspend": "OA"},
+    "oncall": {"edit": "OA"},
+    "incident": {
+        "add photo": STAFF,
+        "check": ALL,
+        "close": "OSM",
+        "rollback replan reclassify cancel propose plan": "OS",
+    },
+    "approval": {"approve reject": "OSM"},
+    "fence": {"sign-off": "O"},
+    "hold": {"release": "OS"},
+    "unithold": {"release scrap": "OS"},
+    "task": {"accept arrive finish": STAFF},
+    "permit": {f"add {LOCKOUT_STEPS}": STAFF},
+    "lock": {"remove": "OS"},
+    "transportjob": {"add cancel": "SPA"},
+    "notice": {"confirm": STAFF},
+    "site": {"change": "A", "pause resume": "OSMA"},
+    "user": {"view": "UA", "add change invite": "A"},
+    "token": {"add revoke": ALL},
+    "delegation": {"add revoke": "OSMA"},
+    "webhook": {"view add enable disable test": "A"},
+    "delivery": {"view": "OSMUA", "retry dismiss": "A"},
+    "entry": {"view": "OMUA"},
+    "job": {"view": "A"},
+    "upload": {},
+}
+PAGES = {
+    "": ALL,
+    "waiting/": ALL,
+    "my-tasks/": STAFF,
+    "map/": ALL,
+    "cover/": ALL,
+    "uploads/0/": ALL,
+    "password_change/": ALL,
+}
+PUBLIC = ["forgotten/", "set-password/x/y/"]
+VERBS = {
+    **dict.fromkeys(["list", "retrieve", "export", "current", "content", "plans", "csv", "xlsx", "changelist"], "view"),
+    "create": "add", "update": "change", "partial_update": "change", "destroy": "delete", "import_": "import",
+}
+
+
+def allowed(model, action):
+    verb = VERBS.get(action, action).replace("_", "-")
+    for verbs, roles in WHO[model._meta.model_name].items():
+        if verb in verbs.replace("edit", "add change delete import").split():
+            return roles
+    return ALL if verb == "view" else ""
+
+
+def endpoints():
+    for pattern in urls.api:
+        for method, action in getattr(pattern.callback, "actions", {}).copy().items():
+            address = re.sub(r"\(\?P<\w+>[^)]*\)|<[\w:]+>", "0", str(pattern.pattern)).strip("^$")
+            if method != "head":
+                yield method, address, allowed(pattern.callback.cls.queryset.model, action)
+
+
+def admin_pages():
+    for model, model_admin in admin.site._registry.items():
+        prefix = f"{model._meta.app_label}_{model._meta.model_name}_"
+        for pattern in model_admin.get_urls():
+            action = (pattern.name or "").removeprefix(prefix)
+            # Django answers these for a missing row before it asks who wants it; the next test uses real rows.
+            if action and action not in ("history", "change", "delete"):
+                address = reverse(f"admin:{pattern.name}", args=["0"] * len(pattern.pattern.converters))
+                fixed = action == "add" and "fixed" in WHO[model._meta.model_name]
+                yield address, "" if fixed else allowed(model, action)
+
+
+@pytest.mark.parametrize("role", USERS)
+def test_every_endpoint(plant, role):
+    api = plant.api[USERS[role]]
+    answers = {
+        (method, address): (api.request(method, address).status_code, roles) for method, address, roles in endpoints()
+    }
+    assert len(answers) > 200
+    assert {
+        call: status for call, (status, roles) in answers.items() if (status != 403) != (role in roles) or status >= 500
+    } == {}
+
+
+@pytest.mark.parametrize("role", USERS)
+def test_every_admin_page_and_action(plant, role):
+    client = admin_as(USERS[role])
+    pages = {**dict(admin_pages()), **{f"/admin/{address}": roles for address, roles in PAGES.items()}}
+    statuses = {address: client.get(address).status_code for address in pages}
+    assert {address: s for address, s in statuses.items() if (s != 403) != (role in pages[address]) or s >= 500} == {}
+
+
+@pytest.mark.parametrize("role", USERS)
+def test_changing_and_deleting_rows_in_the_admin(plant, role):
+    plant.approve(plant.report("overheat", "B20"))
+    client, wrong = admin_as(USERS[role]), []
+    for model in admin.site._registry:
+        name, row = model._meta.model_name, model.objects.order_by("pk").last()
+        if row is None or name in ("token", "incident", "approval", "permit"):
+            continue
+        change, delete = (
+            reverse(f"admin:{model._meta.app_label}_{name}_{view}", args=[row.pk]) for view in ("change", "delete")
+        )
+        may_delete = "" if "fixed" in WHO[name] else allowed(model, "delete")
+        for call, roles in (
+            (client.get(change), allowed(model, "view")),
+            (client.post(change), allowed(model, "change")),
+            (client.get(delete), may_delete),
+        ):
+            if (call.status_code != 403) != (role in roles):
+                wrong.append((call.request["REQUEST_METHOD"], call.request["PATH_INFO"], call.status_code))
+    assert wrong == []
+
+
+def test_nobody_gets_in_without_a_login_or_a_role(plant, client):
+    plant.api["admin"].do("accounts/", username="visitor", roles=[])
+    assert len(urls.pages) == len(PAGES) + len(PUBLIC)
+    assert [client.get(f"/admin/{address}").status_code for address in PUBLIC] == [200, 200]
+    for stranger in (client, admin_as("visitor")):
+        for address in (*dict(admin_pages()), *(f"/admin/{page}" for page in PAGES)):
+            assert stranger.get(address).url.startswith("/admin/login/"), address
+    for method, address, _ in endpoints():
+        assert client.generic(method, f"/api/v1/{address}").status_code == 401, address
+        assert plant.api["visitor"].request(method, address).status_code == 403, address
