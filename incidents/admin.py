@@ -38,6 +38,7 @@ class IncidentAdmin(ServiceAdmin):
         return [self.route("<path:object_id>/plan/", "plan", self.plan_view), *super().get_urls()]
 
     def plan_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        demand(request, "incidents.direct")
         return plan_form.edit_plan(request, self.row_or_404(request, object_id))
 
     @admin.display(ordering="pk")

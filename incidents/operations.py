@@ -3,7 +3,7 @@ from django import forms
 from incidents.models import Approval, Incident
 from incidents.models.incident import KIND_CHOICES
 from incidents.services import approvals, closing, directing, reporting
-from shopfloor.core.operations import Operation, text_input
+from shopfloor.core.operations import Operation, file_input, text_input
 
 
 def _pending(approval: Approval) -> bool:
@@ -15,7 +15,7 @@ def _unresolved(incident: Incident) -> bool:
 
 
 def photo_input(*, required: bool) -> forms.FileField:
-    return forms.FileField(required=required, widget=forms.FileInput({"accept": "image/jpeg,image/png"}))
+    return file_input("Photo", "image/jpeg,image/png", required=required)
 
 
 APPROVE = Operation(

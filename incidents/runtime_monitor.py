@@ -86,9 +86,10 @@ class RuntimeMonitor:
                 if call is None or (walked_in and call.confirmed_at):
                     text = f"Leave the area now. You are not qualified to be inside the fence at {fence.place}."
                     notices.send(MONITOR, Notice.Kind.LEAVE, fence.owner, text, workers=[worker], chased=True)
-                stayed = call is not None and call.confirmed_at is None and call.created_at <= patience
+                # Someone is only assumed to be at their post. If they do not confirm leaving it, the call is chased.
+                stayed = call is not None and place != member.post and call.created_at <= patience
                 if (walked_in or stayed) and self._is_new(fence.pk, worker):
-                    how = "has walked into" if walked_in else "has not confirmed leaving"
+                    how = "has walked into" if walked_in else "has not left"
                     _raise(f"{worker} {how} the hazard of {fence.owner}, and is not qualified for it.", fence)
         self.places, self.known_fences = places, {fence.pk for fence in hazards}
 

@@ -63,7 +63,10 @@ def test_monday_one_queue_and_a_rejection_by_keyboard_on_a_tablet(plant, console
     assert "{" not in page.locator(".sf").first.inner_text()
     assert (fits(page), page.locator("polyline.sf-planned").count()) == (True, 1)
     page.locator("#signing textarea").focus()
-    page.keyboard.type(f"The floor is still being swept.\t{PASSWORD}\t\t\n")
+    for text, keys in (("The floor is still being swept.", ["Tab"]), (PASSWORD, ["Enter", "Tab", "Tab", "Enter"])):
+        page.keyboard.type(text)
+        for key in keys:
+            page.keyboard.press(key)
     expect(page.locator("#record")).to_contain_text("The floor is still being swept.")
     assert (plant.incident(spill)["decision"], plant.incident(spill)["fences"][0]["active"]) == ("SAFE_HOLD", True)
 
@@ -115,7 +118,7 @@ def test_wednesday_three_locks_a_handover_and_one_left_on(plant, console):
     def join(worker):
         page = console(worker, **PHONE)
         press(page, "Join a lockout")
-        page.locator("#result_list a").first.click()
+        page.locator("#result_list tbody a").first.click()
         press(page, "My lock is on")
         press(page, "I have verified")
         return page
@@ -187,7 +190,7 @@ def test_friday_certificates_are_renewed_and_suspended(plant, console):
     )
 
     page.goto("/admin/people/certificate/?q=W-05+quality")
-    page.locator("#result_list a").first.click()
+    page.locator("#result_list tbody a").first.click()
     press(page, "Suspend", reason="Failed the eye test.")
     assert [(task["worker"], task["state"]) for task in plant.tasks(plant.settle(incident))] == [
         ("W-05", "cancelled"),

@@ -14,7 +14,7 @@ from incidents.review.assessment import check
 from incidents.review.world import World
 from incidents.services.planning import propose
 from shopfloor.core.console.links import admin_url
-from shopfloor.core.console.pages import demand, page, user_of
+from shopfloor.core.console.pages import page, user_of
 from shopfloor.core.errors import Refusal
 
 SPARE_ROWS, MOST_ROWS = 3, 20
@@ -25,7 +25,6 @@ Raw = dict[str, Any]
 
 
 def edit_plan(request: HttpRequest, incident: Incident) -> HttpResponse:
-    demand(request, "incidents.direct")
     posted = request.POST if request.method == "POST" else None
     # With no plan in force, the agents' last attempt is the best start. It must not change under a refused submission.
     draft = incident.plan or incident.plans.filter(author__startswith="system:").last()

@@ -3,7 +3,7 @@ from django import forms
 from plant.people import certificates, tasks
 from plant.people.models import Task
 from shopfloor.core.models import User
-from shopfloor.core.operations import Choices, Operation, day_input, text_input
+from shopfloor.core.operations import Choices, Operation, day_input, file_input, text_input
 
 
 def _outcomes(user: User, task: Task) -> Choices:
@@ -51,7 +51,7 @@ CERTIFICATE_OPERATIONS = (
         {
             "issued_on": day_input("Issued on"),
             "expires_on": day_input("Valid until", required=False),
-            "scan": forms.FileField(label="Its scan (PDF, JPEG or PNG)"),
+            "scan": file_input("Its scan (PDF, JPEG or PNG)"),
         },
     ),
     Operation(

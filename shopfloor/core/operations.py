@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django import forms
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from shopfloor.core import accounts
 from shopfloor.core.actors import require
@@ -27,6 +28,10 @@ def code_input(label: str, *, required: bool = True) -> forms.CharField:
 
 def day_input(label: str, *, required: bool = True) -> forms.DateField:
     return forms.DateField(label=label, required=required, widget=forms.DateInput({"type": "date"}))
+
+
+def file_input(label: str, accept: str = "", *, required: bool = True) -> forms.FileField:
+    return forms.FileField(label=label, required=required, widget=UnfoldAdminFileFieldWidget({"accept": accept}))
 
 
 def moment_input(label: str) -> forms.DateTimeField:

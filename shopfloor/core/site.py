@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import lru_cache, wraps
 from typing import Any, TypeVar
 
@@ -20,6 +21,9 @@ from shopfloor.core.writes import record, write
 T = TypeVar("T")
 
 
+_as_page_began: ContextVar[str] = ContextVar("revision", default="")
+
+
 def revision() -> str:
     # Asked many times for each plan; going round the ORM makes it ten times cheaper.
     with connection.cursor() as cursor:
@@ -36,7 +40,7 @@ def revise() -> None:
 def per_revision(read: Callable[[], T]) -> Callable[[], T]:
     """Cache what `read` takes from the plant's tables until any of them is edited. Callers must not change it."""
     cached = lru_cache(maxsize=2)(lambda revision: read())
-    return wraps(read)(lambda: cached(revision()))
+    return wraps(read)(lambda: cached(_as_page_began.get() or revision()))
 
 
 @per_revision
@@ -76,14 +80,18 @@ def set_paused(actor: Actor, site: Site, *, paused: bool, reason: str = "") -> N
 
 
 def plant_time(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Middleware: show and read times in the plant's zone."""
+    """Middleware: show and read times in the plant's zone. A request that only reads asks for the revision once."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.path.endswith("/health/") and not request.path.startswith(
             "/admin/"
         ):  # It has to answer when the database does not.
             return get_response(request)
-        with timezone.override(current_site().zone):
-            return get_response(request)
+        token = _as_page_began.set(revision() if request.method == "GET" else "")
+        try:
+            with timezone.override(current_site().zone):
+                return get_response(request)
+        finally:
+            _as_page_began.reset(token)
 
     return middleware

@@ -131,7 +131,7 @@ def test_a_scan_is_a_real_document_and_only_for_those_who_may_see_it(plant):
         dates = {"issued_on": "2026-01-01", "expires_on": "2099-01-01"}
         return plant.api["officer"].post("certificates/1/renew/", data=dates, files={"scan": ("card.pdf", content)})
 
-    assert list(renew(b"<script>alert(1)</script>").json()["errors"]) == ["scan"]
+    assert "scan: It must be one of" in renew(b"<script>alert(1)</script>").text
     scan = f"uploads/{renew(b'%PDF-1.7 a card').json()['scan']}/"
     response = plant.api["auditor"].get(scan)
     assert (response.content, response.headers["Content-Disposition"][:10]) == (b"%PDF-1.7 a card", "attachment")

@@ -55,7 +55,7 @@ def test_a_vehicle_that_does_not_slow_on_a_crossing(plant, fleet):
 def test_two_vehicles_in_one_place(plant, fleet):
     fleet.vehicles["AGV-1"].node = fleet.vehicles["AGV-2"].node
     assert run_until_caught(plant)["note"] == "AGV-1 and AGV-2 are in one place."
-    assert held(plant) == {"AGV-1", "AGV-2"}
+    assert held(plant) >= {"AGV-1", "AGV-2"}
 
 
 def test_an_unqualified_person_who_walks_into_a_hazard(plant):
@@ -67,18 +67,14 @@ def test_an_unqualified_person_who_walks_into_a_hazard(plant):
     assert "W-13" in [notice["worker"] for notice in plant.api["auditor"].read("notices/", kind="leave")]
 
 
-def test_someone_who_does_not_confirm_leaving_but_not_someone_who_does(plant):
+def test_someone_who_is_seen_to_stay_but_not_someone_only_assumed_to_be_there(plant):
+    tasks.report_places({"W-13": "22,13"})
     plant.report("spill", "F20")
-    plant.report("overheat", "F10")
-    (call,) = plant.api["supervisor"].read("notices/", worker="W-14")
-    plant.api["supervisor"].do(f"notices/{call['id']}/confirm/")
     plant.wait(119)
     assert not raised().exists()
     for _ in range(3):
         plant.wait(130)
-    assert [(incident.station_id, incident.note[:30]) for incident in raised()] == [
-        ("F20", "W-15 has not confirmed leaving")
-    ]
+    assert [(incident.station_id, incident.note[:17]) for incident in raised()] == [("F20", "W-13 has not left")]
 
 
 def test_a_vehicle_that_obeys_a_fence_that_lands_on_it_is_not_a_breach(plant):

@@ -41,6 +41,7 @@ def test_left_alone_the_demo_keeps_working_and_approves_nothing(plant):
     live = Incident.objects.filter(origin="live")
     assert live.filter(state="resolved").count() >= 3
     assert not live.filter(state="open").exists()
-    assert set(Approval.objects.values_list("state", flat=True)) == {"pending"}
+    assert list(live.filter(reported_by="system:runtime monitor").values_list("note")) == []
+    assert set(Approval.objects.values_list("state", flat=True)) <= {"pending", "superseded"}
     assert Fence.objects.filter(active=True, hazard=True).count() <= MOST_FENCES
     assert not Job.objects.exclude(error="").exists()

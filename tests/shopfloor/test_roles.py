@@ -84,7 +84,11 @@ PAGES = {
 PUBLIC = ["forgotten/", "set-password/x/y/"]
 VERBS = {
     **dict.fromkeys(["list", "retrieve", "export", "current", "content", "plans", "csv", "xlsx", "changelist"], "view"),
-    "create": "add", "update": "change", "partial_update": "change", "destroy": "delete", "import_": "import",
+    "create": "add",
+    "update": "change",
+    "partial_update": "change",
+    "destroy": "delete",
+    "import_": "import",
 }
 
 

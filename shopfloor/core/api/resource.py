@@ -131,7 +131,7 @@ def _api_field(field: forms.Field) -> serializers.Field:
 
 def _operation_view(operation: Operation, resource: str, *, creates: bool = False) -> Any:
     fields = {name: _api_field(field) for name, field in operation.fields.items()}
-    inputs = type(f"{resource}{operation.name.title().replace('-', '')}", (StrictSerializer,), fields)
+    inputs = type(f"{resource}{operation.name.title().replace('-', '')}", (StrictSerializer,), dict(fields))
 
     def view(self: Resource, request: Request, **kwargs: Any) -> Response:
         row = None if creates else self.get_unchanged_object()

@@ -10,13 +10,14 @@ from django.urls import URLPattern
 from unfold.admin import ModelAdmin
 
 from shopfloor.core.console.pages import EditingAdmin, ServiceAdmin, attempt, demand, form_of, page, user_of
+from shopfloor.core.operations import file_input
 from shopfloor.core.tabular.downloads import download
 from shopfloor.core.tabular.exchange import BadFile, Changes, Exchange, Problem, import_file
 from shopfloor.core.tabular.sheets import CONTENT_TYPES
 from shopfloor.core.tabular.table import Table
 
 _UPLOAD = {
-    "file": forms.FileField(label="CSV or XLSX file"),
+    "file": file_input("CSV or XLSX file"),
     "dry_run": forms.BooleanField(label="Only check it; change nothing", required=False),
 }
 

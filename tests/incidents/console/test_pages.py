@@ -8,13 +8,13 @@ from tests.support.plants import admin_as, example
 from tests.support.servers import shopfloor
 
 QUERIES = {
-    ("officer", "/admin/"): 0,
-    ("supervisor", "/admin/"): 0,
-    ("officer", "/admin/incidents/incident/"): 0,
-    ("officer", "/admin/incidents/approval/"): 0,
-    ("officer", "/admin/incidents/incident/2001/change/"): 0,
-    ("officer", "/admin/map/"): 0,
-    ("technician", "/admin/my-tasks/"): 0,
+    ("officer", "/admin/"): 33,
+    ("supervisor", "/admin/"): 33,
+    ("officer", "/admin/incidents/incident/"): 5,
+    ("officer", "/admin/incidents/approval/"): 5,
+    ("officer", "/admin/incidents/incident/2001/change/"): 24,
+    ("officer", "/admin/map/"): 10,
+    ("technician", "/admin/my-tasks/"): 9,
 }
 
 

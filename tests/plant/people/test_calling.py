@@ -19,7 +19,7 @@ def delegate(plant, giver="officer", receiver="manager", role="safety_officer", 
 
 
 def test_a_reminder_then_the_deputy_then_the_manager_then_again_until_someone_decides(plant, mail):
-    incident = plant.report("spill", "F20", note="A secret of the reporter's.")
+    incident = plant.report("spill", "P10", note="A secret of the reporter's.")
     assert plant.mailed(mail) == ["officer"]
     assert plant.mailed(mail, after=100) == []
     first_round = [plant.mailed(mail, after=seconds) for seconds in (20, 120, 120)]
@@ -28,7 +28,7 @@ def test_a_reminder_then_the_deputy_then_the_manager_then_again_until_someone_de
     assert (plant.incident(incident)["state"], plant.tasks(incident)) == ("awaiting_approval", [])
 
     body = mail.messages[0].get_content()
-    assert mail.messages[0]["Subject"] == "[Simulated] INC-002001: Spill at F20 needs your approval."
+    assert mail.messages[0]["Subject"] == "[Simulated] INC-002001: Spill at P10 needs your approval."
     assert "secret" not in body
     link = next(word for word in body.split() if word.startswith("http"))
     assert plant.api["officer"].get(link).headers["Location"].startswith("/admin/login/?next=")
@@ -36,10 +36,17 @@ def test_a_reminder_then_the_deputy_then_the_manager_then_again_until_someone_de
     assert plant.mailed(mail, after=120) == []
 
 
+def test_a_call_to_leave_that_is_not_confirmed_goes_to_the_supervisor(plant, mail):
+    plant.approve(plant.report("spill", "F20"))
+    assert [plant.mailed(mail, after=seconds) for seconds in (0, 240)] == [[], ["supervisor"]]
+    assert "W-15: Leave the area now" in mail.messages[0]["Subject"]
+
+
 def test_the_delays_are_settings_and_an_outage_gives_one_call_not_a_flood(plant, mail):
     for name, minutes in (("remind", 10), ("deputy", 20), ("manager", 25)):
         plant.api["manager"].edit(f"parameters/{name}_minutes/", value=minutes)
-    plant.report("spill", "T10")
+    plant.report("spill", "T20", substance="unknown goo")
+    plant.api["supervisor"].do(f"notices/{plant.api['auditor'].read('notices/', kind='leave')[0]['id']}/confirm/")
     assert [plant.mailed(mail, after=seconds) for seconds in (0, 540)] == [["officer"], []]
     assert plant.mailed(mail, after=3600) == ["officer"]
 

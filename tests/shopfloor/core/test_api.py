@@ -141,6 +141,7 @@ def test_errors_are_problem_details(plant):
 
 def test_the_schema_is_valid_and_needs_a_login_while_health_does_not(plant, client, tmp_path):
     call_command("spectacular", validate=True, fail_on_warn=True, file=str(tmp_path / "schema.yaml"))
-    assert "/api/v1/incidents/{code}/check/" in plant.api["auditor"].get("schema/").text
+    schema = plant.api["auditor"].get("schema/", headers={"Accept": "application/json"}).json()
+    assert "requestBody" in schema["paths"]["/api/v1/approvals/{id}/approve/"]["post"]
     assert client.get("/api/v1/schema/").status_code == 401
     assert client.get("/health/").json() == {"status": "ok"}

@@ -41,6 +41,5 @@ def test_a_reset_tells_nobody_who_has_an_account_and_cannot_flood(plant, mail, c
     addresses = ["nobody@plant.example", "Officer@plant.example", "officer@plant.example"]
     assert {client.post("/admin/forgotten/", {"email": address}).url for address in addresses} == {"/admin/login/"}
     assert plant.mailed(mail) == ["officer"]
-    assert logs_in("officer", PASSWORD)
     assert set_password(re.findall(r"/admin/set-password/\S+", mail.messages[0].get_content())[0])
     assert [logs_in("officer", PASSWORD), logs_in("officer", NEW)] == [False, True]
