@@ -24,6 +24,8 @@ MONITOR = System("runtime monitor")
 MOVES_TO_OBEY = 2
 """A vehicle may finish the track that it had when a fence went up or a limit came down."""
 SPEED_TOLERANCE = 1.05
+TIME_TO_HEAR = timedelta(seconds=20)
+"""Someone who steps into a fence sooner than this after it went up is only told to leave."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class RuntimeMonitor:
     def __init__(self) -> None:
         self.tracks: dict[str, deque[Sighting]] = {}
         self.places: dict[str, str] = {}
-        self.known_fences: set[int] = set()
+
         self.raised: set[tuple[object, ...]] = set()
 
     def watch(self, reports: Sequence[Report]) -> None:
@@ -65,7 +67,7 @@ class RuntimeMonitor:
 
     def _check_people(self, floor: Floor, hazards: list[Fence]) -> None:
         if not hazards:
-            self.known_fences = set()
+            self.places = {}
             return
         now, members, places = clock.now(), roster(), whereabouts()
         patience = now - timedelta(minutes=parameters()["leave_minutes"])
@@ -77,7 +79,9 @@ class RuntimeMonitor:
                 if place == member.post and not member.on_duty(now):
                     continue
                 was = self.places.get(worker, place)
-                walked_in = fence.pk in self.known_fences and place != member.post and not _is_inside(floor, fence, was)
+                walked_in = (
+                    fence.raised_at <= now - TIME_TO_HEAR and place != member.post and not _is_inside(floor, fence, was)
+                )
                 call = (
                     Notice.objects.filter(kind=Notice.Kind.LEAVE, subject=fence.owner, worker=worker)
                     .order_by("pk")
@@ -91,7 +95,7 @@ class RuntimeMonitor:
                 if (walked_in or stayed) and self._is_new(fence.pk, worker):
                     how = "has walked into" if walked_in else "has not left"
                     _raise(f"{worker} {how} the hazard of {fence.owner}, and is not qualified for it.", fence)
-        self.places, self.known_fences = places, {fence.pk for fence in hazards}
+        self.places = places
 
     def _is_new(self, *breach: object) -> bool:
         new = breach not in self.raised

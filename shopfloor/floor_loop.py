@@ -1,5 +1,6 @@
 """Runs the floor in real time: the traffic controller, the live picture and, in a simulated plant, all that moves."""
 
+import gc
 import logging
 import threading
 import time
@@ -47,6 +48,8 @@ class FloorLoop:
             live.publish(live.FLOOR, picture())
 
     def run(self, stop: threading.Event) -> None:
+        # A tick makes and drops a tuple for every step of every route. At the default, collecting them took half its time.
+        gc.set_threshold(100_000)
         pause = self.period
         while not stop.wait(pause):
             started = time.monotonic()

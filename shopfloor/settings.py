@@ -199,7 +199,7 @@ UNFOLD = {
     "SHOW_HISTORY": False,
     "ENVIRONMENT": "shopfloor.navigation.warning_label",
     "STYLES": ["/static/shopfloor/console.css"],
-    "SCRIPTS": ["/static/shopfloor/live.js", "/static/shopfloor/attention.js"],
+    "SCRIPTS": [f"/static/shopfloor/{name}.js" for name in ("live", "attention", "keyboard")],
     "SIDEBAR": {"navigation": "shopfloor.navigation.sidebar"},
     "COLORS": {
         "primary": {

@@ -55,6 +55,10 @@ def test_monday_one_queue_and_a_rejection_by_keyboard_on_a_tablet(plant, console
     expect(page.locator("#restrictions")).to_contain_text(re.compile("Fence at F20.*Fence at B10.*AGV-2 held", re.S))
     expect(page.locator("#lapsing")).to_contain_text("W-03: lockout")
     assert fits(page)
+    menu = page.locator("#header-inner [role=button]:visible").first
+    menu.press("Enter")
+    expect(page.get_by_role("link", name="Live floor")).to_be_visible()
+    page.reload()
 
     page.locator("#approvals a", has_text="Spill").focus()
     page.keyboard.press("Enter")

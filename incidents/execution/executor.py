@@ -15,6 +15,7 @@ from incidents.services import states
 from plant.fleet.models import TransportJob
 from plant.fleet.services import move_job
 from plant.leases import services as leases
+from plant.people.models import Task
 from shopfloor.core import clock, queue
 from shopfloor.core.errors import Conflict
 from shopfloor.core.writes import record
@@ -78,11 +79,16 @@ def replan_if_stale(incident: Incident, assessment: Assessment) -> str:
 
 
 def stop_the_unfit(incident: Incident, assessment: Assessment) -> None:
-    """Someone to whom a rule now objects does not carry on while the next plan is made, unless they must."""
-    unfit = {violation.resource: violation.message for violation in assessment.verdict.violations}
+    """Whoever a rule now objects to stops at once, though any lock of theirs stays on.
+
+    The exception is someone at work when another's fence goes up round them, such as a first-aider. They are told of
+    the danger, and it is for them to say whether they can leave.
+    """
     for execution in assessment.world.standing.values():
-        if execution.step.resource in unfit.keys() - {""} and not why_it_must_go_on(assessment.world, execution):
-            stop(incident, execution, unfit[execution.step.resource])
+        against = [v for v in assessment.verdict.violations if v.resource and v.resource == execution.step.resource]
+        at_work = against and Task.objects.filter(pk=execution.rows.get("task", 0), state=Task.State.ARRIVED).exists()
+        if against and not (at_work and all(violation.rule == "person_route" for violation in against)):
+            stop(incident, execution, against[0].message)
 
 
 def reconcile(incident: Incident, plan: Plan, world: World) -> set[str]:

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
+from lab.benchmark import console
 from lab.benchmark.loop import time_reports
 from lab.benchmark.served import SHOPFLOOR, run, serve
 from lab.benchmark.tables import time_tables
@@ -47,6 +48,19 @@ def main() -> None:
             browser.close()
             for what, seconds in time_tables(served):
                 row(what, f"{seconds:.2f} s")
+
+        large, crowded = Path(folder, "large"), Path(folder, "crowded")
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        console.store_incidents(large)
+        with serve(large, SHOPFLOOR, "serve") as served:
+            for what, milliseconds in console.time_pages(served, browser.new_page()):
+                row(f"{what}, with {console.INCIDENTS:,} incidents", spread(milliseconds))
+        console.crowd_the_floor(crowded)
+        with serve(crowded, SHOPFLOOR, "serve") as served:
+            frames, pictures, moving = console.time_floor(served, browser.new_page())
+            row(f"Between frames of the live floor, with {moving} of {console.VEHICLES} AGVs moving", spread(frames))
+            row("Between its pictures", spread(pictures))
+        browser.close()
 
 
 main()

@@ -23,12 +23,12 @@ NIGHT_SLOWDOWN = 1.3
 FETCHED_FROM = {"part_shortage": Station.Kind.PARTS_STORE, "spill": Station.Kind.SPILL_KIT}
 
 
-def generate_history(actor: Actor, seed: int = SEED) -> None:
+def generate_history(actor: Actor, seed: int = SEED, count: int = COUNT) -> None:
     random, now, zone = Random(seed), clock.now(), current_site().zone
     register, playbooks, pace = current_register(), rulebook().playbooks, parameters()["walking_mps"]
     centres = {code: point for code in register.stations if (point := centre(code, current_floor()))}
     rows = []
-    for hours_ago in sorted((random.uniform(2, DAYS * 24) for _ in range(COUNT)), reverse=True):
+    for hours_ago in sorted((random.uniform(2, DAYS * 24) for _ in range(count)), reverse=True):
         fault, began = faults.draw(random), now - timedelta(hours=hours_ago)
         false_alarm = random.random() < faults.FALSE_ALARM_SHARES.get(fault.kind, 0)
         sources = register.stations_of_kind(FETCHED_FROM.get(fault.kind, ""))

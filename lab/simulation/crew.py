@@ -79,7 +79,10 @@ class SimulatedCrew:
         # A task can be called back at any moment; a real worker would be told the same.
         for worker, task in live.items():
             with suppress(Refusal):
-                self._work(task, self.errands[worker])
+                if worker in told_to_leave:
+                    _finish(task, Task.Outcome.NOT_DONE, places[worker])
+                else:
+                    self._work(task, self.errands[worker])
         for lock in locks:
             if lock.worker_id not in live and lock.owner and self._is_over(lock):
                 _walk_through(RELEASING, lock.permit, lock.worker_id)
@@ -127,9 +130,7 @@ class SimulatedCrew:
                 if not permit.protects(task.worker_id):
                     _walk_through(APPLYING, permit, task.worker_id)
                     return
-            with write():
-                tasks.finish(CREW, task, outcome=self._finding(task) if task.kind == Task.Kind.INSPECT else "")
-                tasks.report_places({task.worker_id: task.place})
+            _finish(task, self._finding(task) if task.kind == Task.Kind.INSPECT else "", task.place)
 
     def _finding(self, task: Task) -> str:
         """A doubtful alarm is false unless the report's script says otherwise."""
@@ -140,6 +141,13 @@ class SimulatedCrew:
         incident = reload(lock.owner)
         still_sent = incident.plan and any(step.resource == lock.worker_id for step in incident.plan.steps)
         return incident.state not in Incident.UNRESOLVED or incident.state == Incident.State.HELD or not still_sent
+
+
+def _finish(task: Task, outcome: str, place: str) -> None:
+    """The crew is tracked, so it says where it still is."""
+    with write():
+        tasks.finish(CREW, task, outcome=outcome)
+        tasks.report_places({task.worker_id: place})
 
 
 def _walk_through(names: Sequence[str], permit: Permit, worker: str) -> None:

@@ -1,15 +1,14 @@
 """The one traffic controller. All its state is in rows, so another can take over between any two ticks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from datetime import datetime
 
 from django.db.models import F
 
 from plant.fleet.driver import Driver, Order, Report, Waypoint
-from plant.fleet.models import Agv, ControllerLease
+from plant.fleet.models import Agv, ControllerLease, Hold
 from plant.fleet.reports import take_reports
-from plant.fleet.selectors import RouteLimits, Unit, fleet, traffic
+from plant.fleet.selectors import RouteLimits, fleet, traffic
 from plant.fleet.traffic.model import Vehicle
 from plant.fleet.traffic.passing import PassingOrder
 from plant.fleet.traffic.scheduling import schedule
@@ -54,19 +53,32 @@ class Controller:
             reports = self.driver.receive()
             take_reports(reports)
             self.watch(reports)
-        floor, limits, dwell = current_floor(), self.limits(), parameters()["handling_seconds"]
-        units = fleet()
-        routed = schedule(floor, traffic(units, floor, limits), limits.closures(active_fences()), dwell)
-        if any(len(vehicle.path) > 1 or _route(floor, vehicle) != units[vehicle.code].agv.route for vehicle in routed):
-            with write():
-                if not self._still_in_control():
-                    return False
-                # A fence or a hold may have come while the routes were searched for.
-                units = fleet()
-                routed = self._release(floor, routed, units, limits, dwell)
-        bases = {vehicle.code: _waypoints(floor, vehicle) for vehicle in routed}
-        self.driver.send([Order(code, bases.get(code, ()), unit.must_halt) for code, unit in units.items()])
+        while (orders := self._release_track()) is None:
+            if self.epoch is None:
+                return False
+        self.driver.send(orders)
         return True
+
+    def _release_track(self) -> list[Order] | None:
+        """Worked out with no lock held. None, and nothing stored, if a fence, a hold or a takeover came meanwhile."""
+        floor, limits, dwell = current_floor(), self.limits(), parameters()["handling_seconds"]
+        units, closures = fleet(), limits.closures(active_fences())
+        routed = schedule(floor, traffic(units, floor, limits), closures, dwell)
+        passing = PassingOrder(floor, routed, closures)
+        passing.release()
+        vehicles = {vehicle.code: passing.vehicle(vehicle.code) for vehicle in routed}
+        changes = {code: _changes(floor, vehicle, units[code].agv, dwell) for code, vehicle in vehicles.items()}
+        if any(changes.values()):
+            with write():
+                held = set(Hold.objects.filter(active=True).values_list("agv", flat=True))
+                newly_held = any(not units[code].holds for code in held & units.keys())
+                if not self._still_in_control() or newly_held or limits.closures(active_fences()) != closures:
+                    return None
+                for code, columns in changes.items():
+                    if columns:
+                        Agv.objects.filter(code=code).update(**columns)
+        bases = {code: _waypoints(floor, vehicle) for code, vehicle in vehicles.items()}
+        return [Order(code, bases.get(code, ()), unit.must_halt) for code, unit in units.items()]
 
     def _still_in_control(self) -> bool:
         expires_at = ControllerLease.objects.filter(epoch=self.epoch or 0).values_list("expires_at", flat=True).first()
@@ -76,28 +88,12 @@ class Controller:
             ControllerLease.objects.update(expires_at=clock.after(LEASE_SECONDS))
         return expires_at is not None
 
-    def _release(
-        self, floor: Floor, routed: list[Vehicle], units: dict[str, Unit], limits: RouteLimits, dwell: float
-    ) -> list[Vehicle]:
-        current = [replace(v, immobile=v.immobile or units[v.code].must_halt) for v in routed if v.code in units]
-        order = PassingOrder(floor, current, limits.closures(active_fences()))
-        order.release()
-        released = [order.vehicle(vehicle.code) for vehicle in current]
-        for vehicle in released:
-            agv = units[vehicle.code].agv
-            due_at = _next_progress(floor, vehicle, dwell)
-            track = {
-                "route": _route(floor, vehicle),
-                "released": vehicle.released,
-                "due_at": due_at and (agv.due_at or due_at),
-            }
-            if any(getattr(agv, column) != value for column, value in track.items()):
-                Agv.objects.filter(code=vehicle.code).update(**track)
-        return released
 
-
-def _route(floor: Floor, vehicle: Vehicle) -> list[list[str | int]]:
-    return [[floor.nodes[step.node].name, step.tick, step.handling] for step in vehicle.path]
+def _changes(floor: Floor, vehicle: Vehicle, agv: Agv, dwell: float) -> dict[str, object]:
+    route = [[floor.nodes[step.node].name, step.tick, step.handling] for step in vehicle.path]
+    due_at = _next_progress(floor, vehicle, dwell)
+    track = {"route": route, "released": vehicle.released, "due_at": due_at and (agv.due_at or due_at)}
+    return {column: value for column, value in track.items() if getattr(agv, column) != value}
 
 
 def _next_progress(floor: Floor, vehicle: Vehicle, dwell: float) -> datetime | None:

@@ -147,3 +147,14 @@ def test_someone_on_their_way_is_routed_round_a_new_hazard(plant):
     assert "other hazards at SHOP" in plant.tasks(incident)[0]["instruction"]
     assert (plant.play(incident)["state"], path(incident).count("planner")) == ("resolved", 1)
     assert plant.api["auditor"].read("incidents/", kind="near_miss", origin="live") == []
+
+
+def test_a_suspension_stops_work_under_way_but_leaves_the_lock_on(plant):
+    incident = plant.report("overheat", "B20")
+    plant.approve(incident)
+    plant.run_until(lambda: [task["state"] for task in plant.tasks(incident)] == ["finished", "arrived"])
+    (card,) = plant.api["auditor"].read("certificates/", worker="W-01", qualification="machine_repair")
+    plant.api["officer"].do(f"certificates/{card['id']}/suspend/", reason="Unsafe work.")
+    assert actions(plant.settle(incident), "send_person")[0]["worker"] == "W-02"
+    assert [task["state"] for task in plant.tasks(incident)] == ["finished", "cancelled"]
+    assert [lock["removed_at"] for lock in plant.api["auditor"].read("locks/")] == [None]

@@ -60,7 +60,7 @@ def test_two_vehicles_in_one_place(plant, fleet):
 
 def test_an_unqualified_person_who_walks_into_a_hazard(plant):
     plant.report("robot_cell_fault", "B10")
-    plant.wait(1)
+    plant.wait(20)
     tasks.report_places({"W-13": "13,6", "W-01": "14,6"})
     plant.wait(1)
     assert [incident.note[:21] for incident in raised()] == ["W-13 has walked into "]
