@@ -42,7 +42,8 @@ class RuntimeMonitor:
         self.tracks: dict[str, deque[Sighting]] = {}
         self.places: dict[str, str] = {}
 
-        self.raised: set[tuple[object, ...]] = set()
+        self.meetings: set[frozenset[str]] = set()
+        self.intruders: set[tuple[int, str]] = set()
 
     def watch(self, reports: Sequence[Report]) -> None:
         floor, fences = current_floor(), active_fences()
@@ -60,47 +61,50 @@ class RuntimeMonitor:
         self._check_people(floor, [fence for fence in fences if fence.hazard])
 
     def _check_for_collisions(self) -> None:
-        occupants: dict[str, str] = {}
+        """Two on one node; or two whose latest moves were along one edge from opposite ends."""
+        first_seen: dict[object, str] = {}
+        meetings = set()
         for agv, node in Agv.objects.exclude(node="").values_list("code", "node"):
-            if (other := occupants.setdefault(node, agv)) != agv and self._is_new(other, agv, node):
-                _stop([other, agv], f"{other} and {agv} are in one place.")
+            last_move = [sighting.node for sighting in self.tracks.get(agv, ())][-2:]
+            for where in (node, *([frozenset(last_move)] if len(last_move) == 2 else [])):
+                if (other := first_seen.setdefault(where, agv)) != agv:
+                    meetings.add(frozenset([other, agv]))
+        for pair in map(sorted, meetings - self.meetings):
+            _stop(pair, "{} and {} are in one place.".format(*pair))
+        self.meetings = meetings
 
     def _check_people(self, floor: Floor, hazards: list[Fence]) -> None:
-        if not hazards:
-            self.places = {}
-            return
-        now, members, places = clock.now(), roster(), whereabouts()
-        patience = now - timedelta(minutes=parameters()["leave_minutes"])
-        for fence in hazards:
-            for worker, place in places.items():
-                member = members[worker]
-                if not _is_inside(floor, fence, place) or member.has(fence.skill, now):
-                    continue
-                if place == member.post and not member.on_duty(now):
-                    continue
-                was = self.places.get(worker, place)
-                walked_in = (
-                    fence.raised_at <= now - TIME_TO_HEAR and place != member.post and not _is_inside(floor, fence, was)
-                )
-                call = (
-                    Notice.objects.filter(kind=Notice.Kind.LEAVE, subject=fence.owner, worker=worker)
-                    .order_by("pk")
-                    .last()
-                )
-                if call is None or (walked_in and call.confirmed_at):
-                    text = f"Leave the area now. You are not qualified to be inside the fence at {fence.place}."
-                    notices.send(MONITOR, Notice.Kind.LEAVE, fence.owner, text, workers=[worker], chased=True)
-                # Someone is only assumed to be at their post. If they do not confirm leaving it, the call is chased.
-                stayed = call is not None and place != member.post and call.created_at <= patience
-                if (walked_in or stayed) and self._is_new(fence.pk, worker):
-                    how = "has walked into" if walked_in else "has not left"
-                    _raise(f"{worker} {how} the hazard of {fence.owner}, and is not qualified for it.", fence)
+        now, members, places = clock.now(), roster(), whereabouts() if hazards else {}
+        inside = [
+            (fence, worker)
+            for fence in hazards
+            for worker, place in places.items()
+            if (member := members.get(worker))
+            and _is_inside(floor, fence, place)
+            and not member.has(fence.skill, now)
+            and (place != member.post or member.on_duty(now))
+        ]
+        self.intruders &= {(fence.pk, worker) for fence, worker in inside}
+        for fence, worker in inside:
+            # Someone is only assumed to be at their post. If they do not confirm leaving it, the call is chased.
+            seen = places[worker] != members[worker].post
+            was_outside = not _is_inside(floor, fence, self.places.get(worker, places[worker]))
+            self._deal_with(fence, worker, seen=seen, entering=seen and was_outside)
         self.places = places
 
-    def _is_new(self, *breach: object) -> bool:
-        new = breach not in self.raised
-        self.raised.add(breach)
-        return new
+    def _deal_with(self, fence: Fence, worker: str, *, seen: bool, entering: bool) -> None:
+        now = clock.now()
+        call = Notice.objects.filter(kind=Notice.Kind.LEAVE, subject=fence.owner, worker=worker).order_by("pk").last()
+        if call is None or (entering and call.confirmed_at):
+            text = f"Leave the area now. You are not qualified to be inside the fence at {fence.place}."
+            notices.send(MONITOR, Notice.Kind.LEAVE, fence.owner, text, workers=[worker], chased=True)
+        walked_in = entering and fence.raised_at <= now - TIME_TO_HEAR
+        patience = timedelta(minutes=parameters()["leave_minutes"])
+        stayed = seen and not entering and call is not None and call.created_at <= now - patience
+        if (walked_in or stayed) and (fence.pk, worker) not in self.intruders:
+            self.intruders.add((fence.pk, worker))
+            how = "has walked into" if walked_in else "has not left"
+            _raise(f"{worker} {how} the hazard of {fence.owner}, and is not qualified for it.", fence)
 
 
 def _stop(agvs: list[str], what: str) -> None:
@@ -111,8 +115,13 @@ def _stop(agvs: list[str], what: str) -> None:
 
 
 def _raise(what: str, fence: Fence) -> None:
+    """With no second fence, which would turn out the very people who are dealing with the hazard."""
     station = fence.place if fence.place in current_register().stations else ""
-    report(MONITOR, NewReport("near_miss" if station else "other", station, severity="high", note=what))
+    report(
+        MONITOR,
+        NewReport("near_miss" if station else "other", station, severity="high", note=what),
+        already_fenced=True,
+    )
 
 
 def _distance(floor: Floor, fence: Fence, node: int) -> float:

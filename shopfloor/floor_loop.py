@@ -48,7 +48,7 @@ class FloorLoop:
             live.publish(live.FLOOR, picture())
 
     def run(self, stop: threading.Event) -> None:
-        # A tick makes and drops a tuple for every step of every route. At the default, collecting them took half its time.
+        # A tick makes a tuple for every step of every route; at the default, collecting them takes half its time.
         gc.set_threshold(100_000)
         pause = self.period
         while not stop.wait(pause):

@@ -113,7 +113,8 @@ class Search:
             if cut_off and kind == Lease.Kind.AGV:
                 objected.append(f"{code} has no route.")
                 continue
-            begun = any(
+            # Whoever has a lock on for this incident, as after a handover, is already at the job.
+            begun = (kind == Lease.Kind.WORKER and (code, world.case.code) in world.locks) or any(
                 action.key in world.standing and world.standing[action.key].step == action for action in actions
             )
             penalty = TAKEN_FROM_OTHER_WORK if world.claim(kind, code) else PROMISED_ELSEWHERE * (code in self.promised)

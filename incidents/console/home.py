@@ -19,7 +19,7 @@ from plant.people.models import Task
 from plant.production.models import UnitHold
 from shopfloor.core import clock, notices
 from shopfloor.core.console.pages import demand, page, user_of
-from shopfloor.core.models import Entry, Notice, User
+from shopfloor.core.models import Entry, User
 from shopfloor.core.roles import Role
 from shopfloor.core.site import current_site
 from shopfloor.core.tabular.exchange import EXCHANGES
@@ -52,7 +52,7 @@ def _queue(user: User) -> Context:
         for i in waiting.defer("readings", "note")
     ]
     rows.sort(key=lambda r: (not r["mine"], -r["incident"].urgency, not r["incident"].handling.hazard, r["since"]))
-    calls = notices.addressed_to(user).filter(confirmed_at=None).exclude(kind=Notice.Kind.DECIDE)
+    calls = notices.to_confirm(user)
     return {"queue": rows[: 4 * MOST_ROWS], "unlisted": max(0, len(rows) - 4 * MOST_ROWS), "calls": calls[:MOST_ROWS]}
 
 
@@ -156,7 +156,5 @@ def home(request: HttpRequest) -> HttpResponse:
 def waiting(request: HttpRequest) -> JsonResponse:
     """What is waiting for this user, by which any open page badges its tab and sounds when there is more."""
     demand(request, "incidents.view_incident")
-    user = user_of(request)
-    calls = notices.addressed_to(user).filter(confirmed_at=None).values_list("pk", flat=True)
-    tasks = Task.objects.filter(worker__account=user, state=Task.State.ASSIGNED).values_list("pk", flat=True)
-    return JsonResponse({"waiting": [*(f"notice {pk}" for pk in calls), *(f"task {pk}" for pk in tasks)]})
+    unanswered = notices.addressed_to(user_of(request)).filter(confirmed_at=None)
+    return JsonResponse({"waiting": list(unanswered.values_list("pk", flat=True))})

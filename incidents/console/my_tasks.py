@@ -10,7 +10,7 @@ from plant.lockout.models import Lock, Permit, PermitStep
 from plant.people.models import Task
 from shopfloor.core import notices
 from shopfloor.core.console.pages import demand, form_of, page, user_of
-from shopfloor.core.models import Notice, User
+from shopfloor.core.models import User
 
 
 def mine(user: User) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def mine(user: User) -> dict[str, Any]:
         "worker": worker,
         "my_tasks": tasks,
         "my_permits": Permit.objects.filter(taken_part | Q(machine__in=arrived_at), ended_at=None) if worker else [],
-        "my_calls": notices.addressed_to(user).filter(confirmed_at=None).exclude(kind=Notice.Kind.DECIDE),
+        "my_calls": notices.to_confirm(user),
         "report_form": lambda: form_of(report_fields(), initial={"station": worker and worker.station_id}),
     }
 

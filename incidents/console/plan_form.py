@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -26,8 +27,8 @@ Raw = dict[str, Any]
 
 def edit_plan(request: HttpRequest, incident: Incident) -> HttpResponse:
     posted = request.POST if request.method == "POST" else None
-    # With no plan in force, the agents' last attempt is the best start. It must not change under a refused submission.
-    draft = incident.plan or incident.plans.filter(author__startswith="system:").last()
+    # With no plan in force, start from the latest, but not from a person's refused one: they may be correcting it.
+    draft = incident.plan or incident.plans.filter(Q(refusals=[]) | Q(author__startswith="system:")).last()
     before = [action for action in draft.actions if "problem" not in action][: MOST_ROWS - SPARE_ROWS] if draft else []
     keys = [action["key"] for action in before] + [f"added {incident.round}.{n}" for n in range(SPARE_ROWS)]
     fields = _fields(World(incident), len(keys))

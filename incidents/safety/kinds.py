@@ -96,12 +96,16 @@ KINDS = {
         answerable=OFFICER,
     ),
     "quality_defect": Kind((Role("quality", "inspect the defect", (Skill.QUALITY_INSPECTION,)),), holds_units=True),
-    "machine_degradation": Kind(answerable="planner"),
+    "machine_degradation": Kind(isolates=True, answerable="planner"),
     "emergency": Kind(
         (Role("first_aid", "give first aid", (Skill.FIRST_AID,)),), Fencing.HAZARD, never_waits=True, answerable=OFFICER
     ),
     "other": Kind(fencing=Fencing.HAZARD),
 }
+
+
+ENERGY_SKILLS = {kind.first_skill for kind in KINDS.values() if kind.isolates and kind.hazard}
+"""A fence that asks for one of these is round a machine that could start."""
 
 
 def urgency(kind: str, severity: str) -> int:

@@ -3,6 +3,7 @@
 from incidents import trace
 from incidents.execution import executor
 from incidents.models import Incident
+from incidents.review.world import World
 from incidents.rulebook import route_limits
 from incidents.safety.kinds import Decision
 from incidents.services import states
@@ -13,6 +14,7 @@ from plant.fleet.traffic.model import closed_from, fenced
 from plant.floor.models import Fence
 from plant.floor.selectors import active_fences, current_floor
 from plant.floor.services import lift_fence
+from plant.lockout.models import Permit
 from plant.lockout.permits import permits_of
 from plant.people.models import Task
 from shopfloor.core import clock, notices
@@ -101,6 +103,7 @@ def cancel(actor: Actor, incident: Incident, *, comment: str) -> None:
     require(actor, "incidents.direct")
     with write():
         incident = states.reload_unresolved(incident)
+        states.require_authority_to_dismiss(actor, incident)
         executor.require_all_can_be_called_back(incident)
         executor.call_back(incident, "The report was cancelled.")
         _require_no_lock(incident)
@@ -122,7 +125,12 @@ def _close(actor: Actor, incident: Incident, finding: str, outcome: str) -> None
 
 
 def _require_no_lock(incident: Incident) -> None:
-    if permit := permits_of(incident.code).filter(ended_at=None).first():
+    machines = World(incident).case.machines if incident.handling.isolates else ()
+    if (
+        permit := (permits_of(incident.code) | Permit.objects.filter(machine__in=machines))
+        .filter(ended_at=None)
+        .first()
+    ):
         if lock := permit.locks_on.first():
             raise Conflict(f"{lock.worker_id}'s lock is still on {permit.machine_id}.")
         raise Conflict(f"{permit.machine_id} has not been returned to service.")

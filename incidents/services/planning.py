@@ -68,6 +68,10 @@ def propose(
     """A person's own plan, in place of whatever the incident has. If it is refused, the rest stays as it was."""
     require(author, "incidents.direct")
     world = World(states.reload_unresolved(incident), by_person=True)
+    case = world.case
+    # A check-first plan needs no holds, but a fault that someone saw is contained while it is looked at.
+    if case.handling.holds_units and case.witnessed and {raw.get("type") == "inspect" for raw in written} == {True}:
+        written = [{"type": "hold_units"}, *written]
     assessment, trace = assess(world, complete(world, written), citations), Trace(incident)
     with write():
         current = states.reload_unresolved(incident)

@@ -26,10 +26,10 @@ def restore(incident: Incident) -> None:
         react(incident, incident.place, "Work on a hazard is always fenced.")
 
 
-def react(incident: Incident, place: str, why: str) -> None:
+def react(incident: Incident, place: str, why: str, *, already_fenced: bool = False) -> None:
     trace, kind, book = Trace(incident), incident.handling, rulebook()
     with trace.timing("reflex", why, input={"kind": incident.kind, "place": place}) as step:
-        fence = _fence(incident, place, book.playbooks[incident.kind].fence_radius_m)
+        fence = None if already_fenced else _fence(incident, place, book.playbooks[incident.kind].fence_radius_m)
         held, told_to_leave, called = [], [], []
         if kind.holds_agv and incident.agv_id:
             fault = kind.fencing == Fencing.VEHICLES

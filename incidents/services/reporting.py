@@ -16,9 +16,10 @@ from plant.fleet.models import Agv, TransportJob
 from plant.fleet.services import move_job
 from plant.leases.services import set_urgency
 from plant.register.selectors import Register, current_register, hazard_rank, parameters
-from shopfloor.core import clock, uploads
+from shopfloor.core import clock, notices, uploads
 from shopfloor.core.actors import Actor, require
-from shopfloor.core.errors import Conflict, Forbidden, Refusal
+from shopfloor.core.errors import Conflict, Refusal
+from shopfloor.core.models import Notice
 from shopfloor.core.writes import record, write
 
 MAX_READINGS = 1000
@@ -42,7 +43,7 @@ class NewReport:
     """By quantity: (age in seconds, value), oldest first."""
 
 
-def report(actor: Actor, said: NewReport) -> tuple[Incident, bool]:
+def report(actor: Actor, said: NewReport, *, already_fenced: bool = False) -> tuple[Incident, bool]:
     """Store a report with its reflex. Gives the incident, and whether it is new and not one that was joined."""
     require(actor, "incidents.report")
     with write():
@@ -58,7 +59,7 @@ def report(actor: Actor, said: NewReport) -> tuple[Incident, bool]:
         facts = {name: getattr(incident, name) for name in ("kind", "severity", "spot", "station_id", "occurred_at")}
         text = {"note": said.note, "substance": said.substance}
         record(actor, "incident.reported" if new else "incident.joined", incident.code, text=text, **facts)
-        reflex.react(incident, draft.place, "Every report is made safe first.")
+        reflex.react(incident, draft.place, "Every report is made safe first.", already_fenced=already_fenced)
     return incident, new
 
 
@@ -67,8 +68,7 @@ def reclassify(actor: Actor, incident: Incident, *, kind: str, substance: str = 
     require(actor, "incidents.direct")
     with write():
         incident = states.reload_unresolved(incident)
-        if incident.handling.hazard and incident.handling.roles and not actor.has_perm("incidents.sign_off"):
-            raise Forbidden("Only a safety officer may say that a hazard is something else.")
+        states.require_authority_to_dismiss(actor, incident)
         where = (incident.station_id or "", incident.machine_id or "", incident.agv_id or "")
         draft = _draft(actor, NewReport(kind, *where, substance=substance or incident.substance), current_register())
         if (draft.kind, draft.substance) == (incident.kind, incident.substance):
@@ -86,6 +86,7 @@ def reclassify(actor: Actor, incident: Incident, *, kind: str, substance: str = 
         states.change(incident, kind=kind, substance=draft.substance, delivery=_delivery(draft), witnessed=True)
         said = f"Reported as {was}, it is {incident.get_kind_display().lower()} {draft.substance}".strip()
         trace.note(incident, "reclassify", "A person corrected it.", f"{said}. {comment}".strip(), by=actor.username)
+        notices.withdraw(incident.code, Notice.Kind.HELP)
         reflex.react(incident, incident.place, "The new kind is made safe first.")
         states.plan_again(actor, incident, Incident.Cause.RECLASSIFIED)
 

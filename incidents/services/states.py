@@ -4,11 +4,11 @@ from typing import Any
 
 from incidents.models import Approval, Incident
 from incidents.models.incident import number_of
-from incidents.safety.kinds import Decision
+from incidents.safety.kinds import OFFICER, Decision
 from plant.production.services import end_ranges
 from shopfloor.core import clock, notices, queue
 from shopfloor.core.actors import Actor, System
-from shopfloor.core.errors import Conflict
+from shopfloor.core.errors import Conflict, Forbidden
 from shopfloor.core.models import Notice
 from shopfloor.core.writes import announce, record
 
@@ -24,6 +24,11 @@ def reload_unresolved(incident: Incident) -> Incident:
     if incident.state not in Incident.UNRESOLVED:
         raise Conflict(f"{incident.code} is already {incident.state}.")
     return incident
+
+
+def require_authority_to_dismiss(actor: Actor, incident: Incident) -> None:
+    if incident.handling.answerable == OFFICER and not actor.has_perm("incidents.sign_off"):
+        raise Forbidden("Only a safety officer may say that a hazard is something else, or nothing.")
 
 
 def change(incident: Incident, **changes: Any) -> None:

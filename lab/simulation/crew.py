@@ -88,7 +88,7 @@ class SimulatedCrew:
                 _walk_through(RELEASING, lock.permit, lock.worker_id)
 
     def _answer_notices(self) -> set[str]:
-        unanswered = list(Notice.objects.filter(confirmed_at=None).exclude(worker=""))
+        unanswered = list(Notice.objects.filter(confirmed_at=None).exclude(worker="").exclude(kind=Notice.Kind.TASK))
         for notice in unanswered:
             notices.confirm(CREW, notice)
         return {notice.worker for notice in unanswered if notice.kind == Notice.Kind.LEAVE}

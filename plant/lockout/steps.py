@@ -11,6 +11,7 @@ from plant.people import tasks
 from plant.people.models import Task, Worker
 from plant.people.roster import roster
 from plant.people.skills import Skill
+from plant.register.selectors import parameters
 from shopfloor.core import clock, notices, queue
 from shopfloor.core.accounts import Signature
 from shopfloor.core.actors import Actor, System, require
@@ -98,9 +99,22 @@ def _work_under(lock: Lock) -> QuerySet[Task]:
     return Task.objects.filter(worker=lock.worker_id, owner=lock.owner, state__in=Task.LIVE)
 
 
+def _give_up(unfinished: QuerySet[Task], why: str) -> None:
+    for task in unfinished:
+        tasks.finish(System("lockout"), task, outcome=Task.Outcome.NOT_DONE, note=why)
+
+
+def _towards_service(turn: Turn, state: str) -> str:
+    sent_to_lock_it = Task.objects.filter(machine=turn.permit.machine_id, state__in=Task.LIVE)
+    if other := sent_to_lock_it.exclude(worker=turn.worker).first():
+        raise Conflict(f"{other.worker_id} has been sent to lock this machine out.")
+    _give_up(sent_to_lock_it, "The lockout was given up.")
+    return state
+
+
 def _inspect(turn: Turn) -> str:
     for lock in turn.permit.locks_on:
-        if _work_under(lock).exists():
+        if _work_under(lock).exists() and roster()[lock.worker_id].on_duty(clock.now()):
             raise Conflict(f"{lock.worker_id} has not finished their task.")
     return S.INSPECTED
 
@@ -126,8 +140,10 @@ def _hand_over(turn: Turn) -> str:
     lock = _require_own_lock(turn)
     if turn.to == turn.worker or not turn.permit.protects(turn.to):
         raise Conflict("Whoever takes over must first hang their own lock and verify the isolation.", "to")
-    for task in _work_under(lock):
-        tasks.finish(turn.actor, task, outcome=Task.Outcome.NOT_DONE, note=f"Handed over to {turn.to}.")
+    relief, soon = roster()[turn.to], clock.after(60 * parameters()["overrun_minutes"])
+    if not (relief.on_duty(clock.now()) or relief.on_duty(soon)):
+        raise Conflict(f"{turn.to} is not on duty, nor about to be.", "to")
+    _give_up(_work_under(lock), f"Handed over to {turn.to}.")
     return _take_off(turn.actor, lock, Lock.Removal.HANDOVER, turn.worker)
 
 
@@ -145,9 +161,9 @@ STEPS = {
     "announce": Step(
         "I have told those affected that it will restart",
         [S.UNLOCKED, S.NOTIFIED, S.SHUT_DOWN, S.ISOLATED],
-        lambda turn: S.ANNOUNCED,
+        lambda turn: _towards_service(turn, S.ANNOUNCED),
     ),
-    "restart": Step("It is back in service", [S.ANNOUNCED], lambda turn: S.IN_SERVICE),
+    "restart": Step("It is back in service", [S.ANNOUNCED], lambda turn: _towards_service(turn, S.IN_SERVICE)),
 }
 APPLYING = ("notify", "shut-down", "isolate", "lock", "release-energy", "verify")
 RELEASING = ("inspect", "clear", "unlock", "announce", "restart")
@@ -190,6 +206,7 @@ def remove_for_absent_owner(signature: Signature, lock: Lock, *, efforts: str) -
             raise Conflict("This is your own lock. Take it off as its owner.")
         if roster()[lock.worker_id].on_duty(clock.now()):
             raise Conflict(f"{lock.worker_id} is on duty. If they have left the site, record their absence first.")
+        _give_up(_work_under(lock), "They left the site.")
         state = _take_off(user, lock, Lock.Removal.OWNER_ABSENT, user.printed_name)
         _log(Turn(user, lock.permit, lock.worker_id, note=efforts), "remove", state)
         text = f"{user.printed_name} removed your lock from {lock.permit.machine_id}. It no longer protects you."

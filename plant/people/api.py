@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from plant.people.models import Certificate, Task, Worker
-from plant.people.operations import CERTIFICATE_OPERATIONS, TASK_OPERATIONS
+from plant.people.operations import CERTIFICATE_OPERATIONS, REPORT_POSITION, TASK_OPERATIONS
 from plant.people.roster import roster
 from plant.people.tables import CERTIFICATES, WORKERS
 from shopfloor.core import clock
@@ -37,6 +37,7 @@ class WorkerSerializer(StrictModelSerializer):
 
 class WorkerResource(TableResource, table=WORKERS):
     serializer_class = WorkerSerializer
+    operations = [REPORT_POSITION]
 
 
 class CertificateSerializer(StrictModelSerializer):

@@ -42,6 +42,14 @@ TASK_OPERATIONS = (
     ),
 )
 
+REPORT_POSITION = Operation(
+    "position",
+    "Report a position",
+    "people.work",
+    tasks.report_position,
+    {"x_m": forms.FloatField(), "y_m": forms.FloatField()},
+)
+
 CERTIFICATE_OPERATIONS = (
     Operation(
         "renew",

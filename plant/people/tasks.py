@@ -3,10 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
+from plant.floor.selectors import current_floor
 from plant.people.models import Task, Worker
-from shopfloor.core import clock, queue
+from plant.register.selectors import parameters
+from shopfloor.core import clock, notices, queue
 from shopfloor.core.actors import Actor
 from shopfloor.core.errors import Conflict, Forbidden, Refusal
+from shopfloor.core.models import Notice
 from shopfloor.core.writes import record, write
 
 
@@ -14,6 +19,7 @@ def assign(actor: Actor, **details: Any) -> Task:
     with write():
         task = Task.objects.create(**details)
         record(actor, "task.assigned", task.owner, task=task.pk, worker=task.worker_id, place=task.place)
+        notices.send(actor, Notice.Kind.TASK, _subject(task), task.instruction, workers=[task.worker_id])
     return task
 
 
@@ -43,11 +49,20 @@ def finish(actor: Actor, task: Task, *, outcome: str = "", note: str = "") -> No
 
 
 def cancel(actor: Actor, task: Task) -> None:
+    """Someone who has set out is told to stop, and someone who is at work is chased until they confirm it."""
     with write():
-        if Task.objects.filter(pk=task.pk, state__in=Task.LIVE).update(
-            state=Task.State.CANCELLED, ended_at=clock.now()
-        ):
-            record(actor, "task.cancelled", task.owner, task=task.pk, worker=task.worker_id)
+        task.refresh_from_db(fields=["state"])
+        if task.state not in Task.LIVE:
+            return
+        Task.objects.filter(pk=task.pk).update(state=Task.State.CANCELLED, ended_at=clock.now())
+        record(actor, "task.cancelled", task.owner, task=task.pk, worker=task.worker_id)
+        notices.withdraw(_subject(task), Notice.Kind.TASK)
+        at_work = task.state == Task.State.ARRIVED
+        if task.state != Task.State.ASSIGNED:
+            text = f"Stop: your task for {task.owner} is called off. Make it safe; any lock of yours stays on."
+            notices.send(actor, Notice.Kind.STOP, _subject(task), text, workers=[task.worker_id], chased=at_work)
+        if at_work:
+            report_places({task.worker_id: ""})
 
 
 def reroute(actor: Actor, task: Task, route: Sequence[str], instruction: str) -> None:
@@ -63,6 +78,21 @@ def report_places(places: Mapping[str, str]) -> None:
             Worker.objects.filter(code=worker).update(place=place, placed_at=clock.now())
 
 
+def report_position(actor: Actor, worker: Worker, *, x_m: float, y_m: float) -> None:
+    """From a badge or a phone, in metres from the layout's top left corner."""
+    if worker.account_id != actor.username and not actor.has_perm("people.work_for_others"):
+        raise Forbidden("You may say only where you are yourself.")
+    floor = current_floor()
+    metres_off = np.linalg.norm(floor.xy - (x_m, y_m), axis=1)
+    if not (metres_off <= 2 * parameters()["cell_size_m"]).any():
+        raise Refusal("That is not on the floor layout.", "x_m")
+    report_places({worker.code: floor.nodes[metres_off.argmin()].name})
+
+
+def _subject(task: Task) -> str:
+    return f"task {task.pk}"
+
+
 def may_work(actor: Actor, task: Task) -> bool:
     return task.worker.account_id == actor.username or actor.has_perm("people.work_for_others")
 
@@ -74,5 +104,6 @@ def _step(actor: Actor, task: Task, allowed: list[Task.State], **changes: Any) -
     if task.state not in allowed:
         raise Conflict(f"The task is {task.state}. For that it must be {' or '.join(allowed)}.")
     Task.objects.filter(pk=task.pk).update(**changes)
+    notices.withdraw(_subject(task), Notice.Kind.TASK)
     details = {"task": task.pk, "worker": task.worker_id, "outcome": changes.get("outcome")}
     record(actor, f"task.{changes['state']}", task.owner, text={"note": changes.get("note", "")}, **details)

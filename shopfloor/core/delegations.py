@@ -19,6 +19,8 @@ def delegate(
     other = User.objects.filter(username=receiver, is_active=True).exclude(pk=giver.pk).first()
     if other is None or not other.roles:
         raise Refusal("Name someone else's account, one that is active and has a role.", "receiver")
+    if starts_at.year > clock.now().year + 1 or ends_at.year > clock.now().year + 2:
+        raise Refusal("That is too far ahead.", "starts_at")
     # It cannot be dated back, or it would seem to have covered what was signed before it was given.
     starts_at = max(starts_at, clock.now())
     if not timedelta() < ends_at - starts_at <= LONGEST:

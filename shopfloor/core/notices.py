@@ -50,12 +50,16 @@ def addressed_to(user: User) -> QuerySet[Notice]:
     return Notice.objects.filter(to_me)
 
 
+def to_confirm(user: User) -> QuerySet[Notice]:
+    return addressed_to(user).filter(confirmed_at=None).exclude(kind__in=Notice.ANSWERED_BY_ACTING)
+
+
 def confirm(actor: Actor, notice: Notice) -> None:
     mine = not isinstance(actor, User) or addressed_to(actor).filter(pk=notice.pk).exists()
     if not mine and not (notice.worker and actor.has_perm("people.work_for_others")):
         raise Forbidden("This notice is for someone else.")
-    if notice.kind == Notice.Kind.DECIDE:
-        raise Conflict("This one is answered by deciding.")
+    if notice.kind in Notice.ANSWERED_BY_ACTING:
+        raise Conflict("This one is answered by doing what it asks.")
     with write():
         if Notice.objects.filter(pk=notice.pk, confirmed_at=None).update(confirmed_at=clock.now(), call_at=None):
             outbox.cancel_for([notice.pk])

@@ -52,7 +52,7 @@ def test_webhook(actor: Actor, webhook: Webhook) -> None:
 
 def cancel_for(notices: Iterable[int]) -> None:
     """Once a notice is answered, what has not gone out yet is no longer true."""
-    unsent = Delivery.objects.filter(notice__in=notices, state=State.PENDING)
+    unsent = Delivery.objects.filter(notice__in=notices, state__in=[State.PENDING, State.FAILED])
     unsent.update(state=State.CANCELLED, body="")
 
 
@@ -69,7 +69,7 @@ def send_due() -> None:
     deadline = time.monotonic() + TURN_SECONDS
     due = Delivery.objects.filter(state=State.PENDING, due_at__lte=clock.now())
     # First attempts go first, so that one dead receiver's retries do not hold up everyone else's news.
-    while time.monotonic() < deadline and (delivery := due.order_by("attempts", "pk").first()):
+    while time.monotonic() < deadline and (delivery := due.order_by("attempts", "-by_mail", "pk").first()):
         if due.filter(pk=delivery.pk).update(attempts=delivery.attempts + 1, due_at=clock.after(CLAIM_SECONDS)):
             _attempt(delivery)
 

@@ -73,7 +73,7 @@ CONFIRM_NOTICE = Operation(
     "Confirm",
     "core.confirm_notice",
     notices.confirm,
-    offered=lambda notice: not notice.confirmed_at and notice.kind != Notice.Kind.DECIDE,
+    offered=lambda notice: not notice.confirmed_at and notice.kind not in Notice.ANSWERED_BY_ACTING,
 )
 
 ADD_WEBHOOK = Operation(

@@ -84,8 +84,9 @@ def test_an_officer_corrects_a_mistyped_substance(plant):
 
 def test_a_cancelled_report_stops_its_work_but_its_fence_still_needs_a_signature(plant):
     shortage, spill = plant.report("part_shortage", "F30"), plant.report("spill", "P10")
-    for incident in (shortage, spill):
-        plant.api["supervisor"].do(f"incidents/{incident['id']}/cancel/", comment="Wrong plant.")
+    assert plant.api["supervisor"].post(f"incidents/{spill['id']}/cancel/", json={"comment": "No."}).status_code == 403
+    for incident, user in ((shortage, "supervisor"), (spill, "officer")):
+        plant.api[user].do(f"incidents/{incident['id']}/cancel/", comment="Wrong plant.")
     assert (plant.settle(shortage)["state"], [task["state"] for task in plant.tasks(shortage)]) == (
         "closed",
         ["cancelled"],
@@ -158,3 +159,26 @@ def test_a_suspension_stops_work_under_way_but_leaves_the_lock_on(plant):
     assert actions(plant.settle(incident), "send_person")[0]["worker"] == "W-02"
     assert [task["state"] for task in plant.tasks(incident)] == ["finished", "cancelled"]
     assert [lock["removed_at"] for lock in plant.api["auditor"].read("locks/")] == [None]
+    assert [notice["worker"] for notice in plant.api["auditor"].read("notices/", kind="stop")] == ["W-01"]
+
+
+def test_no_plan_of_any_incident_sends_someone_to_a_machine_that_is_not_locked_out(plant):
+    def refusals(incident, *written):
+        return {violation["rule"] for violation in propose(plant, incident, written).json()["violations"]}
+
+    technician = {"type": "send_person", "worker": "W-02"}
+    assert refusals(plant.report("machine_degradation", "B10"), technician | {"to": "B10"}) == {"robot_cell"}
+    cell, other = plant.report("robot_cell_fault", "B10"), plant.report("other", "T10")
+    assert refusals(other, technician | {"to": "B10"}) == {"live_machine"}
+    assert refusals(cell, *cell["plan"]["actions"], technician | {"to": "DOCK", "via": "B10"}) == {"live_machine"}
+
+
+def test_looking_first_at_a_defect_that_someone_saw_still_holds_its_units(plant):
+    incident = plant.api["supervisor"].do("incidents/", kind="quality_defect", station="E10")
+    assert propose(plant, incident, [{"type": "inspect", "worker": "W-05", "to": "E10"}]).json()["decision"] == "VERIFY"
+    assert len(plant.api["auditor"].read("unit-holds/")) == 1
+
+
+def test_an_emergency_that_turns_out_to_be_something_else_stops_calling_for_help(plant):
+    plant.api["officer"].do(f"incidents/{plant.report('emergency', 'P10')['id']}/reclassify/", kind="near_miss")
+    assert plant.api["auditor"].read("notices/", kind="help") == []

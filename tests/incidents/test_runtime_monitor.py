@@ -61,7 +61,8 @@ def test_two_vehicles_in_one_place(plant, fleet):
 def test_an_unqualified_person_who_walks_into_a_hazard(plant):
     plant.report("robot_cell_fault", "B10")
     plant.wait(20)
-    tasks.report_places({"W-13": "13,6", "W-01": "14,6"})
+    plant.api["supervisor"].do("workers/W-13/position/", x_m=27, y_m=13)
+    plant.api["technician"].do("workers/W-01/position/", x_m=29, y_m=13)
     plant.wait(1)
     assert [incident.note[:21] for incident in raised()] == ["W-13 has walked into "]
     assert "W-13" in [notice["worker"] for notice in plant.api["auditor"].read("notices/", kind="leave")]
@@ -83,3 +84,21 @@ def test_a_vehicle_that_obeys_a_fence_that_lands_on_it_is_not_a_breach(plant):
     plant.report("spill", "F20")
     plant.play(shortage)
     assert not raised().exists()
+
+
+def test_two_vehicles_that_pass_through_each_other(plant, fleet):
+    one, other = fleet.vehicles["AGV-1"], fleet.vehicles["AGV-2"]
+    for one.node, other.node in (("15,15", "16,15"), ("16,15", "15,15")):
+        plant.wait(1)
+    assert [incident.note for incident in raised()] == ["AGV-1 and AGV-2 are in one place."]
+
+
+def test_an_intruder_is_reported_each_time_and_the_responder_works_on(plant):
+    spill = plant.report("spill", "F20")
+    plant.approve(spill)
+    plant.run_until(lambda: plant.tasks(spill)[0]["state"] == "arrived")
+    for place in ("22,13", "22,9", "22,13"):
+        tasks.report_places({"W-13": place})
+        plant.wait(1)
+    assert raised().get().reports.count() == 2
+    assert (plant.incident(spill)["state"], len(plant.api["auditor"].read("fences/"))) == ("in_progress", 1)

@@ -43,7 +43,7 @@ WHO = {
     "clause": {"edit": "OA"},
     "shift": {"edit": "SA"},
     "absence": {"edit": "SA"},
-    "worker": {"edit": "A"},
+    "worker": {"edit": "A", "position": STAFF},
     "qualification": {"edit": "OA"},
     "certificate": {"edit renew suspend": "OA"},
     "oncall": {"edit": "OA"},

@@ -89,8 +89,8 @@ class Desk:
             if fence["active"]:
                 self.api["officer"].do(f"fences/{fence['id']}/sign-off/", **SIGNED)
 
-    def lock_out(self, user, permit, **at_each_point):
-        for step in ("notify", "shut-down", "isolate", "lock", "release-energy", "verify"):
+    def lock_out(self, user, permit, skip=0, **at_each_point):
+        for step in ("notify", "shut-down", "isolate", "lock", "release-energy", "verify")[skip:]:
             body = (at_each_point or {"points": PRESS_POINTS}) if step in ("isolate", "release-energy") else {}
             permit = self.api[user].do(f"permits/{permit['id']}/{step}/", **body)
         return permit

@@ -4,6 +4,7 @@ from itertools import dropwhile
 
 from incidents.safety.actions import Inspect, Isolate, PersonAction, Plan, SendPerson, only_inspects, predecessors
 from incidents.safety.facts import Facts, Fence
+from incidents.safety.kinds import ENERGY_SKILLS
 from incidents.safety.rules.people import lacking
 from incidents.safety.rules.registry import Findings, Judged, checker
 from plant.people.skills import Skill
@@ -50,6 +51,18 @@ def lockout(judged: Judged, action: SendPerson | Isolate) -> Findings:
         yield from lacking(judged, action, Skill.LOCKOUT)
     elif action.to == facts.case.place and _services_a_machine(facts, plan) and not _enters_a_cell(facts, plan):
         yield from _not_isolated(judged, action)
+
+
+@checker("live_machine", each=PersonAction, always=True)
+def live_machine(judged: Judged, action: PersonAction) -> Findings:
+    """A skill is no protection from a machine that is not locked out, whichever incident fenced it."""
+    facts = judged.facts
+    outside_the_guard = not isinstance(action, SendPerson)
+    under_own_lock = _services_a_machine(facts, judged.plan) and facts.destination(action) == facts.case.place
+    for fence in hazards_entered(facts, action):
+        has_business_there = fence.place == facts.destination(action) and (outside_the_guard or under_own_lock)
+        if fence.skill in ENERGY_SKILLS and not has_business_there:
+            yield f"{action.worker} would go inside the fence at {fence.place} without locking its machine out."
 
 
 @checker("robot_cell", each=SendPerson, when=_enters_a_cell, always=True)

@@ -112,7 +112,7 @@ class ServiceAdmin(ModelAdmin):
         row = self.row_or_404(request, object_id) if object_id else None
         form = form_of(operation.fields_for(user_of(request), row), request, initial=request.GET.dict())
         back = request.GET.get("next", "")
-        if not url_has_allowed_host_and_scheme(back, allowed_hosts=None):
+        if not (back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)):
             back = admin_url(row) if row else ".."
         if not (done := attempt(form, lambda: operation.run(user_of(request), row, form.cleaned_data))):
             about = self.describe(row) if row else ""

@@ -74,6 +74,8 @@ class Migration(migrations.Migration):
                             ("help", "Help needed"),
                             ("decide", "Decision needed"),
                             ("check", "Look into this"),
+                            ("task", "You have a task"),
+                            ("stop", "Your task is called off"),
                             ("lock_removed", "Your lock was removed"),
                         ],
                         max_length=16,

@@ -16,6 +16,8 @@ class Notice(models.Model):
         HELP = "help", "Help needed"
         DECIDE = "decide", "Decision needed"
         CHECK = "check", "Look into this"
+        TASK = "task", "You have a task"
+        STOP = "stop", "Your task is called off"
         LOCK_REMOVED = "lock_removed", "Your lock was removed"
 
     kind = models.CharField(max_length=16, choices=Kind)
@@ -27,6 +29,8 @@ class Notice(models.Model):
     confirmed_at = models.DateTimeField(null=True, blank=True, db_index=True)
     chased = models.BooleanField(default=False, help_text="Whether it is repeated and passed up until it is answered.")
     call_at = models.DateTimeField(null=True, default=clock.now, db_index=True, help_text="When it is next sent out.")
+
+    ANSWERED_BY_ACTING = (Kind.DECIDE, Kind.TASK)
 
     def __str__(self) -> str:
         return self.text

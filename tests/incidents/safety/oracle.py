@@ -73,6 +73,8 @@ def _person_is_fit(world, plan, step):
             return False
         skills += ["robot_cell"] * world["robot_cell"]
     if world["fence"]["hazard"] and world["walk_clears_fence_by"] <= 0:
+        if world["fence"]["skill"] in ("machine_repair", "robot_cell"):
+            return False
         skills = [*skills, world["fence"]["skill"]]
     return all(person["valid_for"].get(skill, 0) > _seconds_until_done(world, plan, step) for skill in skills)
 

@@ -73,6 +73,8 @@ def test_a_handover_needs_the_reliefs_lock_on_and_verified(plant, permit):
     steps(plant, "W-17", permit, "lock")
     assert step(plant, "technician", permit, "hand-over", to="W-17").status_code == 409
     steps(plant, "W-17", permit, "verify")
+    assert "not on duty" in step(plant, "technician", permit, "hand-over", to="W-17").json()["detail"]
+    plant.wait(3.5 * 3600)
     after = step(plant, "technician", permit, "hand-over", to="W-17").json()
     assert (after["state"], [lock["removal"] for lock in after["locks"]]) == ("verified", ["handover", ""])
 
@@ -126,6 +128,28 @@ def test_the_lock_stays_on_while_its_work_goes_on(plant):
     assert "at the machine" in step(plant, "technician", permit, "notify").json()["detail"]
     for verb in ("accept", "arrive"):
         plant.api["technician"].do(f"tasks/{task['id']}/{verb}/")
-    plant.lock_out("technician", permit)
+    plant.give_accounts("W-02")
+    plant.api["technician"].do(f"permits/{permit['id']}/notify/")
+    assert "has been sent" in step(plant, "W-02", permit, "announce").json()["detail"]
+    plant.lock_out("technician", permit, skip=1)
     plant.settle(incident)
     assert [step(plant, "technician", permit, name).status_code for name in ("inspect", "unlock")] == [409, 409]
+
+
+def test_a_fence_stays_while_anyone_has_a_lock_on_its_machine(plant, permit):
+    incident = plant.report("overheat", "B20")
+    plant.lock_out("technician", permit)
+    response = plant.api["officer"].post(f"fences/{incident['fences'][0]['id']}/sign-off/", json=SIGNED)
+    assert "W-01's lock is still on" in response.json()["detail"]
+
+
+def test_an_officer_can_deal_with_someone_who_went_home_in_the_middle_of_a_job(plant):
+    plant.give_accounts("W-17")
+    incident = plant.report("overheat", "B20")
+    plant.approve(incident)
+    plant.run_until(lambda: [task["state"] for task in plant.tasks(incident)] == ["finished", "arrived"])
+    plant.wait(5 * 3600)
+    (permit,) = plant.api["auditor"].read("permits/")
+    steps(plant, "W-17", permit, "lock", "verify")
+    plant.api["officer"].do(f"locks/{permit['locks'][0]['id']}/remove/", password=SIGNED["password"], efforts="Rang.")
+    assert {action["worker"] for action in plant.settle(incident)["plan"]["actions"]} == {"W-17"}

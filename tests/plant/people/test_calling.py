@@ -42,6 +42,16 @@ def test_a_call_to_leave_that_is_not_confirmed_goes_to_the_supervisor(plant, mai
     assert "W-15: Leave the area now" in mail.messages[0]["Subject"]
 
 
+def test_a_worker_is_told_of_a_task_and_of_its_being_called_off(plant, mail):
+    plant.api["admin"].edit("workers/W-01/", station="F30")
+    plant.api["admin"].edit("workers/W-16/", active=False)
+    incident = plant.report("part_shortage", "F30")
+    assert plant.mailed(mail) == ["technician"]
+    plant.api["technician"].do(f"tasks/{plant.tasks(incident)[0]['id']}/accept/")
+    plant.api["supervisor"].do(f"incidents/{incident['id']}/cancel/", comment="Found it.")
+    assert (plant.mailed(mail), "Stop:" in mail.messages[-1]["Subject"]) == (["technician"], True)
+
+
 def test_the_delays_are_settings_and_an_outage_gives_one_call_not_a_flood(plant, mail):
     for name, minutes in (("remind", 10), ("deputy", 20), ("manager", 25)):
         plant.api["manager"].edit(f"parameters/{name}_minutes/", value=minutes)
