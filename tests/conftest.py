@@ -2,6 +2,7 @@
 
 import os
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -77,7 +78,8 @@ def demo(copies):
 @pytest.fixture
 def start():
     """Mid-morning in Detroit, so that a test does not run into a change of shift unless it means to."""
-    return datetime.now(UTC).replace(hour=15, minute=0, second=0, microsecond=0) + timedelta(days=1)
+    tomorrow = datetime.now(ZoneInfo("America/Detroit")) + timedelta(days=1)
+    return tomorrow.replace(hour=10, minute=0, second=0, microsecond=0).astimezone(UTC)
 
 
 @pytest.fixture

@@ -3,7 +3,8 @@ from functools import cached_property
 from django.db import models
 
 from incidents.models.incident import Incident
-from incidents.safety.actions import Action, parse
+from incidents.safety.actions import Action, PersonAction, parse
+from plant.people.roster import roster
 from shopfloor.core import clock
 from shopfloor.core.models import Delegation, User
 from shopfloor.core.roles import Role
@@ -38,6 +39,14 @@ class Plan(models.Model):
     @cached_property
     def steps(self) -> list[Action]:
         return [parse(action) for action in self.actions]
+
+    def interested_accounts(self) -> dict[str, str]:
+        """Those who may not approve it, and why."""
+        members = roster()
+        sent = (members.get(action.worker) for action in self.steps if isinstance(action, PersonAction))
+        return {m.account: "This plan sends you" for m in sent if m and m.account} | {
+            self.author: "You wrote this plan"
+        }
 
 
 class Approval(models.Model):

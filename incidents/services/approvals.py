@@ -4,10 +4,8 @@ from incidents import trace
 from incidents.execution import executor
 from incidents.models import Approval, Incident
 from incidents.review.assessment import reassess
-from incidents.safety.actions import PersonAction
 from incidents.safety.kinds import Decision
 from incidents.services import states
-from plant.people.models import Worker
 from shopfloor.core import clock, notices
 from shopfloor.core.accounts import Signature
 from shopfloor.core.actors import System
@@ -78,12 +76,8 @@ def _require_authority(user: User, approval: Approval) -> None:
 
 
 def why_not_independent(user: User, approval: Approval) -> str:
-    sent = [action.worker for action in approval.plan.steps if isinstance(action, PersonAction)]
-    if approval.plan.author == user.username:
-        return "You wrote this plan, so someone else must approve it."
-    if Worker.objects.filter(account=user, code__in=sent).exists():
-        return "This plan sends you, so someone else must approve it."
-    return ""
+    why = approval.plan.interested_accounts().get(user.username)
+    return f"{why}, so someone else must approve it." if why else ""
 
 
 def _require_pending(approval: Approval) -> None:

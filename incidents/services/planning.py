@@ -221,5 +221,11 @@ def _ask(actor: Actor, incident: Incident, plan: Plan, role: str) -> None:
     approval = Approval.objects.create(incident=incident, plan=plan, role=role, expires_at=expires_at)
     record(actor, "approval.requested", incident.code, approval=approval.pk, role=role, digest=plan.digest)
     notices.send(
-        actor, Notice.Kind.DECIDE, incident.code, f"{incident} needs your approval.", roles=[role], chased=True
+        actor,
+        Notice.Kind.DECIDE,
+        incident.code,
+        f"{incident} needs your approval.",
+        roles=[role],
+        chased=True,
+        not_for=list(plan.interested_accounts()),
     )

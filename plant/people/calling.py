@@ -44,8 +44,15 @@ def _recipients(rota: Rota, notice: Notice, stage: str) -> list[User]:
     """Each stage adds to those already called."""
     now = clock.now()
     if notice.role:
-        first = rota.first_to_call(notice.role, now)
-        second = rota.on_call(notice.role, now, deputies=True) or rota.signers(notice.role, now)
+        called = (
+            rota.on_call(notice.role, now),
+            rota.on_call(notice.role, now, deputies=True),
+            rota.signers(notice.role, now),
+        )
+        on_call, deputies, anyone = (
+            [user for user in users if user.username not in notice.not_for] for users in called
+        )
+        first, second = on_call or deputies or anyone, deputies or anyone
     else:
         member = roster().get(notice.worker)
         first = [rota.users[member.account]] if member and member.account in rota.users else []

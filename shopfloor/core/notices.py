@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.db.models import Q, QuerySet
 
@@ -18,6 +18,7 @@ def send(
     roles: Iterable[str] = (),
     workers: Iterable[str] = (),
     chased: bool = False,
+    not_for: Sequence[str] = (),
 ) -> None:
     """Tell each recipient once, however often the same cause repeats before they confirm."""
     recipients = [(str(role), "") for role in roles] + [("", worker) for worker in workers]
@@ -28,7 +29,15 @@ def send(
         told = set(unconfirmed.values_list("role", "worker"))
         if new := [recipient for recipient in recipients if recipient not in told]:
             Notice.objects.bulk_create(
-                Notice(kind=kind, subject=subject, text=text[:500], role=role, worker=worker, chased=chased)
+                Notice(
+                    kind=kind,
+                    subject=subject,
+                    text=text[:500],
+                    role=role,
+                    worker=worker,
+                    chased=chased,
+                    not_for=list(not_for),
+                )
                 for role, worker in new
             )
             record(actor, "notice.sent", subject, kind=kind, to=[role or worker for role, worker in new])

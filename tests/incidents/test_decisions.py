@@ -1,8 +1,10 @@
 """Restraint, the dry run, the gate, and checking a plan through REST."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from tests.support.plants import actions, example, path
+from tests.support.plants import actions, admin_as, example, path
 
 
 @pytest.mark.parametrize(
@@ -166,3 +168,31 @@ def test_editing_a_limit_changes_the_verdict_and_the_rules_version(plant):
 @pytest.mark.parametrize("change", [{"limit": None}, {"limit": 0}, {"clauses": "29 CFR 1"}, {"scope": "floods"}])
 def test_a_rule_cannot_be_edited_into_nonsense(plant, change):
     assert list(plant.api["officer"].patch("rules/agv_speed/", json=change).json()["errors"]) == list(change)
+
+
+def test_whatever_is_submitted_as_a_plan_gets_a_verdict(plant):
+    incidents = [plant.report(**example(name)) for name in ("agv-stall", "robot-cell", "torque")]
+    types = ["send_person", "inspect", "isolate", "send_agv", "hold_agv", "hold_units", "x"]
+    codes = ["W-01", "W-09", "AGV-1", "AGV-3", "F30", "SM", "B10", "WELD-01", "drive", "audit", "a", "{0}", ""]
+    oddities = [None, True, 0, 1e-300, 0.4, 1e99, [], ["a"], [1], {}, "0001-01-01T00:00+23:00", "2030-01-01T00:00Z"]
+    names = ["key", "after", "worker", "agv", "to", "via", "role", "pickup", "machine", "station", "since", "until"]
+    change = st.tuples(
+        st.sampled_from([*names, "load_kg", "speed_mps", "type"]), st.sampled_from([*codes, *oddities, *types])
+    )
+
+    @settings(max_examples=150)
+    @given(st.data())
+    def judged(data):
+        incident = data.draw(st.sampled_from(incidents))
+        steps = st.sampled_from([action for each in incidents for action in each["plan"]["actions"]])
+        written = [*incident["plan"]["actions"], *data.draw(st.lists(steps, max_size=1))]
+        position = data.draw(st.integers(0, len(written) - 1))
+        written[position] = written[position] | dict(data.draw(st.lists(change, min_size=1, max_size=2)))
+        assert plant.check(incident, written)["verdict"] in ("pass", "reject")
+        response = plant.api["supervisor"].post(f"incidents/{incident['id']}/plans/", json={"actions": written})
+        assert response.status_code in (201, 422), response.text
+
+    judged()
+    assert {admin_as("officer").get(f"/admin/incidents/incident/{i['id']}/change/").status_code for i in incidents} == {
+        200
+    }

@@ -102,6 +102,7 @@ class Migration(migrations.Migration):
                 ("text", models.CharField(max_length=500)),
                 ("created_at", models.DateTimeField(default=shopfloor.core.clock.now)),
                 ("confirmed_at", models.DateTimeField(blank=True, db_index=True, null=True)),
+                ("not_for", models.JSONField(default=list, help_text="Accounts in the role that may not answer it.")),
                 (
                     "chased",
                     models.BooleanField(

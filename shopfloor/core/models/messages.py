@@ -27,6 +27,7 @@ class Notice(models.Model):
     text = models.CharField(max_length=500)
     created_at = models.DateTimeField(default=clock.now)
     confirmed_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    not_for = models.JSONField(default=list, help_text="Accounts in the role that may not answer it.")
     chased = models.BooleanField(default=False, help_text="Whether it is repeated and passed up until it is answered.")
     call_at = models.DateTimeField(null=True, default=clock.now, db_index=True, help_text="When it is next sent out.")
 

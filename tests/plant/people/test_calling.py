@@ -52,6 +52,14 @@ def test_a_worker_is_told_of_a_task_and_of_its_being_called_off(plant, mail):
     assert (plant.mailed(mail), "Stop:" in mail.messages[-1]["Subject"]) == (["technician"], True)
 
 
+def test_whoever_wrote_the_plan_is_not_the_one_called_to_approve_it(plant, mail):
+    incident = plant.api["officer"].do("incidents/", kind="spill", station="P10")
+    plant.api["officer"].do(
+        f"incidents/{incident['id']}/plans/", actions=[{"type": "send_person", "worker": "W-07", "to": "P10"}]
+    )
+    assert plant.mailed(mail) == ["officer2"]
+
+
 def test_the_delays_are_settings_and_an_outage_gives_one_call_not_a_flood(plant, mail):
     for name, minutes in (("remind", 10), ("deputy", 20), ("manager", 25)):
         plant.api["manager"].edit(f"parameters/{name}_minutes/", value=minutes)
