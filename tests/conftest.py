@@ -98,7 +98,10 @@ def server(demo, backend, tmp_path):
 
 @pytest.fixture(scope="module")
 def chromium():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
+
+    # Tests wait for a condition and time nothing, so a busy machine is given all the time that it needs.
+    expect.set_options(timeout=30_000)
 
     program = programs.find("chromium")
     with sync_playwright() as playwright:

@@ -249,16 +249,16 @@ def test_the_live_floor_moves_answers_clicks_and_owns_up_when_stale(server, log_
     press(page, "Report an incident here")
     sign(page, "Report an incident", kind="part_shortage")
     page.goto("/admin/map/")
-    expect(page.locator(".sf-vehicle.sf-loaded")).to_have_count(1, timeout=30_000)
+    expect(page.locator(".sf-vehicle.sf-loaded")).to_have_count(1)
 
     cut = True
     for socket in sockets[-2:]:
         socket.close()
-    expect(page.locator("#floor-stale")).to_contain_text("Stale", timeout=15_000)
+    expect(page.locator("#floor-stale")).to_contain_text("Stale")
     expect(page.locator(".sf-offline")).to_be_visible()
     server.report("spill", "F20")
     cut = False
-    expect(page.locator(".sf-fence")).to_have_count(1, timeout=15_000)
+    expect(page.locator(".sf-fence")).to_have_count(1)
     expect(page.locator("#floor-stale")).to_be_hidden()
     expect(page.locator(".sf-offline")).to_be_hidden()
 
