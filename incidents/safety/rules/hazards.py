@@ -53,7 +53,11 @@ def lockout(judged: Judged, action: SendPerson | Isolate) -> Findings:
         yield from _not_isolated(judged, action)
 
 
-@checker("live_machine", each=PersonAction, always=True)
+def _a_machine_is_fenced(facts: Facts, plan: Plan) -> bool:
+    return any(fence.skill in ENERGY_SKILLS for fence in facts.fences)
+
+
+@checker("live_machine", each=PersonAction, when=_a_machine_is_fenced, always=True)
 def live_machine(judged: Judged, action: PersonAction) -> Findings:
     """A skill is no protection from a machine that is not locked out, whichever incident fenced it."""
     facts = judged.facts
