@@ -21,7 +21,7 @@ from shopfloor.core import clock, notices
 from shopfloor.core.console.pages import demand, page, user_of
 from shopfloor.core.models import Entry, User
 from shopfloor.core.roles import Role
-from shopfloor.core.site import current_site
+from shopfloor.core.site import current_site, plant_today
 from shopfloor.core.tabular.exchange import EXCHANGES
 
 MOST_ROWS = 25
@@ -79,7 +79,7 @@ def _trouble(user: User) -> Context:
 
 
 def _lapsing(user: User) -> Context:
-    return {"lapsing": cover.lapsing()[:MOST_ROWS], "today": clock.now().astimezone(current_site().zone).date()}
+    return {"lapsing": cover.lapsing()[:MOST_ROWS], "today": plant_today()}
 
 
 def _tasks(user: User) -> Context:
@@ -87,7 +87,7 @@ def _tasks(user: User) -> Context:
 
 
 def _service(user: User) -> Context:
-    today = clock.now().astimezone(current_site().zone).date()
+    today = plant_today()
     due = Agv.objects.filter(service_due__lte=today + timedelta(30)).order_by("service_due")
     return {"service_due": due.only("name", "service_due")[:MOST_ROWS], "today": today}
 

@@ -34,7 +34,7 @@ def ready(incident: Incident) -> list[Action]:
     standing = dict(incident.executions.filter(state__in=Execution.STANDING).values_list("key", "state"))
     waiting = [action for action in plan.steps if action.key not in standing]
     released: set[str] = set()
-    if incident.state in (Incident.State.AWAITING_APPROVAL, Incident.State.IN_PROGRESS):
+    if incident.state in Incident.CARRYING_OUT:
         released.add(Authority.AUTO)
         if any(plan.authority[action.key] != Authority.AUTO for action in waiting):
             released.update(plan.approvals.filter(state=Approval.State.APPROVED).values_list("role", flat=True))

@@ -9,18 +9,16 @@ from plant.people import tasks
 from plant.people.models import Task
 from shopfloor.core.writes import write
 
-_LIVE = (Incident.State.AWAITING_APPROVAL, Incident.State.IN_PROGRESS)
-
 
 def recheck_all() -> None:
-    for incident in Incident.objects.filter(state__in=_LIVE).select_related("plan"):
+    for incident in Incident.objects.filter(state__in=Incident.CARRYING_OUT).select_related("plan"):
         assert incident.plan
         assessment = reassess(incident, incident.plan)
         if not (assessment.verdict.violations or _pause_is_over(incident, assessment) or _detours(assessment)):
             continue
         with write():
             current = states.reload(incident.code)
-            if current.plan_id != incident.plan_id or current.state not in _LIVE:
+            if current.plan_id != incident.plan_id or current.state not in Incident.CARRYING_OUT:
                 continue
             assessment = assessment.confirmed(current)
             if assessment.verdict.violations:

@@ -19,8 +19,6 @@ from shopfloor.core.writes import write
 VERIFIER = System("verifier")
 State = Execution.State
 
-_CARRYING_OUT = (Incident.State.AWAITING_APPROVAL, Incident.State.IN_PROGRESS)
-
 
 def advance(code: str) -> None:
     """Verify what has ended, then start what was waiting for it. Safe to run at any time, any number of times."""
@@ -32,11 +30,11 @@ def advance(code: str) -> None:
                 _conclude(incident, execution, seen)
             if _is_complete(incident):
                 _finish(incident)
-    if incident.state in _CARRYING_OUT and incident.plan and executor.ready(incident):
+    if incident.state in Incident.CARRYING_OUT and incident.plan and executor.ready(incident):
         assessment = reassess(incident, incident.plan)
         with write():
             current = states.reload(code)
-            if current.plan_id != incident.plan_id or current.state not in _CARRYING_OUT:
+            if current.plan_id != incident.plan_id or current.state not in Incident.CARRYING_OUT:
                 return
             # A lock may have come off since, and then nothing may start until that has been dealt with.
             if _observations(current) or not executor.ready(current):
@@ -84,7 +82,7 @@ def _conclude(incident: Incident, execution: Execution, seen: Observation) -> No
     trace.note(
         incident, "verifier", "Every action is followed to its end.", seen.said, key=action.key, verified=seen.verified
     )
-    if not seen.verified and incident.state in (*_CARRYING_OUT, Incident.State.OPEN):
+    if not seen.verified and incident.state in (*Incident.CARRYING_OUT, Incident.State.OPEN):
         states.plan_again(VERIFIER, incident, Incident.Cause.FAILED, without=action.resource)
     if seen.finding == Incident.Outcome.REAL and incident.state in Incident.UNRESOLVED:
         states.change(incident, witnessed=True)

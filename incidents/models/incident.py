@@ -58,6 +58,7 @@ class Incident(models.Model):
         LIVE = "live"
         GENERATED = "generated"
 
+    CARRYING_OUT = (State.AWAITING_APPROVAL, State.IN_PROGRESS)
     UNRESOLVED = (State.OPEN, State.AWAITING_APPROVAL, State.IN_PROGRESS, State.HELD)
 
     kind = models.CharField(max_length=32, choices=KIND_CHOICES)

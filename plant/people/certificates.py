@@ -17,7 +17,7 @@ def renew(
 ) -> None:
     """This also ends a suspension."""
     require(actor, "people.change_certificate")
-    if issued_on > clock.now().astimezone(site.current_site().zone).date():
+    if issued_on > site.plant_today():
         raise Refusal("That is in the future, so it would take away the certificate that they have.", "issued_on")
     with write(Lock.REGISTER):
         certificate.refresh_from_db()

@@ -10,7 +10,7 @@ from plant.people.roster import roster
 from plant.people.skills import Skill
 from plant.register.selectors import parameters
 from shopfloor.core import clock
-from shopfloor.core.site import current_site
+from shopfloor.core.site import plant_today
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,6 @@ def matrix() -> tuple[list[Shift], dict[str, list[Cover]]]:
 
 def lapsing() -> QuerySet[Certificate]:
     """Active workers' certificates that lapse soon or have just done so, the earliest first."""
-    today, days = clock.now().astimezone(current_site().zone).date(), timedelta(parameters()["lapse_warning_days"])
+    today, days = plant_today(), timedelta(parameters()["lapse_warning_days"])
     current = Certificate.objects.filter(worker__active=True, suspended_at=None)
     return current.filter(expires_on__range=(today - days, today + days)).order_by("expires_on")

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable
 from contextvars import ContextVar
+from datetime import date
 from functools import lru_cache, wraps
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from shopfloor.core import queue
+from shopfloor.core import clock, queue
 from shopfloor.core.actors import Actor, require
 from shopfloor.core.database import Lock
 from shopfloor.core.errors import Refusal
@@ -46,6 +47,10 @@ def per_revision(read: Callable[[], T]) -> Callable[[], T]:
 @per_revision
 def current_site() -> Site:
     return Site.objects.get()
+
+
+def plant_today() -> date:
+    return clock.now().astimezone(current_site().zone).date()
 
 
 def validate(instance: Any) -> None:
